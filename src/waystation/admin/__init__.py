@@ -1,0 +1,1 @@
+"""The operations that the CLI, the MCP server and the dashboard share."""

@@ -1,0 +1,78 @@
+"""What is known about one model on one protocol. The defaults are safe for a model that nobody listed."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from waystation.catalog.price import Price
+
+Positive = Annotated[int, Meta(gt=0)]
+
+
+class Thinking(Struct, frozen=True, forbid_unknown_fields=True):
+    """How thinking is switched, as fields to merge into the request body."""
+
+    on: Annotated[dict[str, Any], Meta(description="Fields that switch thinking on.")] = {}
+    off: Annotated[
+        dict[str, Any] | None,
+        Meta(description="Fields that switch it off. `null` if it cannot be: the lowest effort is sent."),
+    ] = None
+    efforts: Annotated[tuple[str, ...], Meta(description="The efforts that it takes, lowest first.")] = ()
+    effort_field: Annotated[str, Meta(description="Where the effort goes, as a dotted path.")] = (
+        "reasoning_effort"
+    )
+    forced_tool: Annotated[bool, Meta(description="Whether a tool can be forced while it thinks.")] = False
+
+
+class Model(Struct, frozen=True, forbid_unknown_fields=True):
+    context_window: Annotated[Positive | None, Meta(description="Tokens of input and output together.")] = None
+    max_output: Annotated[Positive | None, Meta(description="The most output tokens that it allows.")] = None
+    price: Annotated[Price | None, Meta(description="USD per million tokens. Unknown unless set.")] = None
+    max_tokens: Annotated[Positive | None, Meta(description="Sent when the client gives none.")] = None
+    temperature: Annotated[float | None, Meta(description="Sent when the client gives none.")] = None
+    max_temperature: Annotated[float | None, Meta(description="Higher values are lowered to this.")] = None
+    vision: Annotated[bool, Meta(description="Whether it reads images.")] = True
+    documents: Annotated[bool, Meta(description="Whether it reads PDF files.")] = True
+    thinking: Annotated[Thinking | None, Meta(description="Unset: no switch is added.")] = None
+    reasoning_replay: Annotated[
+        Literal["optional", "required", "never"],
+        Meta(description="Whether reasoning is sent back. `required` fills in what was lost."),
+    ] = "optional"
+    reasoning_field: Annotated[str, Meta(description="The Chat field that takes reasoning back.")] = (
+        "reasoning_content"
+    )
+    unsigned_call: Annotated[
+        dict[str, Any], Meta(description="Fields added to a past Chat tool call that it did not sign.")
+    ] = {}
+    late_system: Annotated[
+        Literal["user", "system", "front"],
+        Meta(description="A late system message stays in place as `user` or `system`, or moves to the `front`."),
+    ] = "user"
+    content: Annotated[
+        Literal["parts", "text"], Meta(description="Chat content as `parts`, or always as flat `text`.")
+    ] = "parts"
+    tool_format: Annotated[
+        Literal["tool_calls", "function_call"], Meta(description="`function_call` is the older Chat form.")
+    ] = "tool_calls"
+    parallel_tool_calls: Annotated[bool, Meta(description="`false`: one call at a time.")] = True
+    tool_choices: Annotated[
+        tuple[Literal["auto", "none", "required", "named"], ...],
+        Meta(description="The forms of `tool_choice` that it honours."),
+    ] = ("auto", "none", "required", "named")
+    max_tools: Annotated[Positive | None, Meta(description="More tools than this are refused.")] = None
+    plain_schemas: Annotated[bool, Meta(description="Inline `$ref` and give every property a type.")] = False
+    numbered_call_ids: Annotated[bool, Meta(description="Send call ids as `functions.NAME:N`.")] = False
+    text_tool_calls: Annotated[bool, Meta(description="Recover tool calls that it writes as markup.")] = False
+    native_tools: Annotated[
+        bool, Meta(description="It takes its own dialect's custom, namespace and deferred tools as they are.")
+    ] = False
+    hosted_tools: Annotated[
+        bool, Meta(description="It runs its own dialect's hosted tools, such as web search.")
+    ] = True
+    output_schema: Annotated[
+        bool, Meta(description="It takes a JSON schema for output. `false`: the schema goes in the prompt.")
+    ] = True
+    billing_line: Annotated[bool, Meta(description="Keep Claude Code's billing line in the prompt.")] = False
+    max_tokens_field: Annotated[str, Meta(description="The Chat field for the output limit.")] = "max_tokens"
+    drop_fields: Annotated[tuple[str, ...], Meta(description="Request fields that it refuses.")] = ()
+    extra_body: Annotated[dict[str, Any], Meta(description="Fields added to every request.")] = {}

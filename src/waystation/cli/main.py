@@ -1,0 +1,82 @@
+"""The `waystation` command. A subcommand's module is imported only when it runs, to start quickly."""
+
+import importlib
+import sys
+from typing import NoReturn
+
+import click
+
+from waystation import __version__
+from waystation.cli.output import print_json, say
+from waystation.errors import Refusal
+
+# Each command is the attribute of that name in its module under `cli/`.
+COMMANDS = {
+    "claude": ("launchers", "Run Claude Code through the gateway."),
+    "codex": ("launchers", "Run Codex through the gateway."),
+    "opencode": ("launchers", "Run OpenCode through the gateway."),
+    "env": ("launchers", "Print the variables that point any other client at it."),
+    "demo": ("demo", "See it work, with no key and no network."),
+    "serve": ("serve", "Run the daemon in the foreground."),
+    "status": ("daemon", "Say whether the daemon is running."),
+    "stop": ("daemon", "Stop the background daemon."),
+    "models": ("models", "List what is served."),
+    "explain": ("explain", "Show where a request would go, why, and the exact body."),
+    "doctor": ("doctor", "Find what is wrong with the set-up."),
+    "usage": ("usage", "Report tokens and spend."),
+    "logs": ("usage", "List or follow requests."),
+    "dashboard": ("dashboard", "Open the web page."),
+    "keys": ("keys", "Manage client keys and their budgets."),
+    "scan": ("scan", "Look for secrets, PII and injection in files."),
+    "audit": ("audit", "Read, export or verify the audit log."),
+    "vault": ("vault", "Read vaulted values."),
+    "memory": ("memory", "Keep and search notes."),
+    "federation": ("federation", "Pair with other nodes and exchange tasks."),
+    "mcp": ("mcp", "Serve the federation's tools over MCP."),
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"waystation.cli.{COMMANDS[cmd_name][0]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="waystation")
+def waystation() -> None:
+    """One local daemon between a coding agent and model providers or other people's agents."""
+
+
+def main() -> None:
+    try:
+        sys.exit(waystation(prog_name="waystation", standalone_mode=False))
+    except Refusal as refusal:
+        _refuse(refusal.code, refusal.message)
+    except click.ClickException as error:
+        if "--json" in sys.argv:
+            _refuse("INVALID_ARGUMENT", error.format_message())
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
+    except OSError as error:
+        _refuse("SYSTEM_ERROR", str(error))
+
+
+def _refuse(code: str, message: str) -> NoReturn:
+    if "--json" in sys.argv:
+        print_json({"error": code, "message": message})
+    else:
+        say(f"{code}: {message}", err=True)
+    sys.exit(1)

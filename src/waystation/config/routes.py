@@ -1,0 +1,35 @@
+"""Providers and routes in the form that the router uses, with the catalog's defaults filled in."""
+
+from msgspec import Struct
+
+from waystation.catalog.model import Model
+from waystation.conversation.request import DialectName
+
+
+class Provider(Struct, frozen=True, eq=False):
+    name: str
+    base_url: str
+    protocol: DialectName
+    keys: tuple[str, ...]  # empty for a server that needs none
+    auth: str  # "bearer", "header:NAME" or "query:NAME"
+    headers: dict[str, str]
+    proxy: str | None
+    timeout: float
+    attempts: int
+    max_concurrency: int | None
+    region: str | None
+
+
+class Target(Struct, frozen=True, eq=False):
+    provider: Provider
+    model_id: str
+    model: Model
+    weight: int = 1
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider.name}/{self.model_id}"
+
+
+# A fallback order. Each step holds the targets that share its load.
+Route = tuple[tuple[Target, ...], ...]

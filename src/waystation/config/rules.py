@@ -1,0 +1,39 @@
+"""The `rules` and `profiles` sections."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+# `provider/model`, a fallback list, or in place of any entry a mapping of targets to weights.
+RouteSpec = str | dict[str, int] | list[str | dict[str, int]]
+
+RequestKind = Literal["main", "subagent", "compaction", "side"]
+
+
+class Condition(Struct, frozen=True, forbid_unknown_fields=True):
+    """Every field that is set must hold."""
+
+    model: Annotated[str | None, Meta(description="A glob on the model that the client asked for.")] = None
+    kind: Annotated[RequestKind | None, Meta(description="What the request is for.")] = None
+    min_tokens: Annotated[int | None, Meta(description="The least input size, estimated.")] = None
+    max_tokens: Annotated[int | None, Meta(description="The greatest input size, estimated.")] = None
+    code: Annotated[bool | None, Meta(description="The latest user text has a code block.")] = None
+    tools: Annotated[bool | None, Meta(description="Tools are offered.")] = None
+    images: Annotated[bool | None, Meta(description="The history holds an image.")] = None
+    thinking: Annotated[bool | None, Meta(description="Thinking is asked for.")] = None
+    web_search: Annotated[bool | None, Meta(description="Hosted web search is offered.")] = None
+    headers: Annotated[dict[str, str], Meta(description="Globs on request headers.")] = {}
+
+
+class Rule(Struct, frozen=True, forbid_unknown_fields=True):
+    use: Annotated[RouteSpec, Meta(description="The route, written as in `model_mapping`.")]
+    when: Condition = Condition()
+    name: Annotated[str, Meta(description="Shown as the reason for the route.")] = ""
+    switch: Annotated[bool, Meta(description="Also move a conversation that is under way.")] = False
+
+
+class Profile(Struct, frozen=True, forbid_unknown_fields=True):
+    directories: Annotated[tuple[str, ...], Meta(description="It applies in and below these.")] = ()
+    model_mapping: Annotated[dict[str, RouteSpec], Meta(description="Tried before the main mapping.")] = {}
+    rules: Annotated[tuple[Rule, ...], Meta(description="Tried before the main rules.")] = ()
+    providers: Annotated[tuple[str, ...] | None, Meta(description="The only providers allowed.")] = None

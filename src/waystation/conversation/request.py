@@ -1,0 +1,3 @@
+from typing import Literal
+
+DialectName = Literal["messages", "responses", "chat"]

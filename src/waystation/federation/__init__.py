@@ -1,0 +1,1 @@
+"""Identity, links, trust, budgets, tasks and workers."""

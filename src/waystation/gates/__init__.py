@@ -1,0 +1,1 @@
+"""Find PII, secrets and injection, and apply a policy. No I/O."""

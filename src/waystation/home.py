@@ -1,0 +1,35 @@
+"""Where the configuration and the state live."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+
+def config_file() -> Path:
+    return _folder(platformdirs.user_config_dir("waystation")) / "config.yaml"
+
+
+def state_dir() -> Path:
+    """The owner-only folder that holds all state. It is made on first use."""
+    folder = _folder(platformdirs.user_data_dir("waystation"))
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def write_private(path: Path, data: bytes) -> None:
+    """Replace a file in one step, so that it is never seen half written or readable by others."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=path.name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _folder(usual: str) -> Path:
+    return Path(os.environ.get("WAYSTATION_HOME") or usual).expanduser().absolute()

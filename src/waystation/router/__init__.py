@@ -1,0 +1,1 @@
+"""Choose a target, call it, retry, fall back, cache and meter."""
