@@ -1,0 +1,148 @@
+"""Runs many rules over a text in linear time.
+
+One re2 `Set` says which rules could match in each block of about 2 KB. Only those are run again to find
+where, and only their matches reach a validator written in Python.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import re2
+
+from waystation.gates.findings import SECRETS, Finding
+
+# Start and end, in bytes, and confidence.
+Span = tuple[int, int, float]
+
+BLOCK = 2048
+# A block ends with a line, unless that would make it longer than this.
+LONGEST_BLOCK = 8192
+# Blocks share about this much, so that a value is seen together with the words before it.
+OVERLAP = 160
+
+_BREAK = re.compile(rb"""[\s,;"']""")
+
+
+class Rule(NamedTuple):
+    """One way to recognise one type.
+
+    Patterns are re2 syntax, matched against UTF-8; `\\b`, `\\w` and `\\d` are ASCII. A rule that starts
+    with a bounded wildcard, or counts far, slows every other rule: give it a short `trigger`.
+    """
+
+    name: str
+    type: str
+    # Its first group, if it has one, is the value.
+    pattern: str
+    confidence: float
+    # Judges the value alone.
+    valid: Callable[[str], bool] | None = None
+    # Given the whole text as UTF-8 and the value's offsets, gives the spans to report in its place.
+    refine: Callable[[bytes, int, int], Iterable[Span]] | None = None
+    # Stands for the pattern in the Set, so it must match in every block where the pattern does.
+    trigger: str | None = None
+
+
+class Scanner:
+    """Finds what a fixed list of rules describes. Threads may share one."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self.rules = tuple(rules)
+        self._set = re2.Set.SearchSet(_options())
+        for rule in self.rules:
+            self._set.Add(rule.trigger or rule.pattern)
+        self._set.Compile()
+
+    def scan(self, text: str) -> list[Finding]:
+        """Findings in order, none overlapping, with offsets in code points."""
+        data = to_utf8(text)
+        findings = self.scan_utf8(data)
+        return findings if len(data) == len(text) else list(_in_code_points(data, findings))
+
+    def scan_utf8(self, data: bytes) -> list[Finding]:
+        """The same, with offsets in bytes."""
+        return without_overlaps(self.candidates(data))
+
+    def candidates(self, data: bytes) -> list[Finding]:
+        """Every rule's findings, which may overlap or repeat, with offsets in bytes."""
+        found: list[Finding] = []
+        for start, end in _blocks(data):
+            for index in self._set.Match(data[start:end]) or ():
+                found += _run(self.rules[index], data, start, end)
+        return found
+
+
+def to_utf8(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def from_utf8(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    """The pattern as an re2 expression over bytes. Raises `re2.error`."""
+    return re2.compile(pattern.encode(), _options())
+
+
+def without_overlaps(findings: list[Finding]) -> list[Finding]:
+    kept: list[Finding] = []
+    for finding in sorted(findings, key=lambda f: (f.start, -f.end, f.rule)):
+        if kept and finding.start < kept[-1].end:
+            kept[-1] = _merged(kept[-1], finding)
+        else:
+            kept.append(finding)
+    return kept
+
+
+def _merged(first: Finding, second: Finding) -> Finding:
+    if first.type in SECRETS or second.type in SECRETS:
+        # The surest rule names the secret, and no part of either is left outside it.
+        surest = max(first, second, key=lambda f: (f.type in SECRETS, f.confidence))
+        return surest._replace(start=first.start, end=max(first.end, second.end))
+    return max(first, second, key=lambda f: (f.end - f.start, f.confidence))
+
+
+def _options() -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    return options
+
+
+def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
+    start = 0
+    while len(data) - start > 2 * BLOCK:
+        end = data.find(b"\n", start + BLOCK, start + LONGEST_BLOCK) + 1
+        if end:
+            following = data.find(b"\n", end - OVERLAP, end) + 1
+        elif cut := _BREAK.search(data, start + LONGEST_BLOCK):
+            end = cut.end()
+            following = (_BREAK.search(data, end - 2 * OVERLAP) or cut).end()
+        else:
+            break
+        yield start, end
+        start = following
+    yield start, len(data)
+
+
+def _run(rule: Rule, data: bytes, block_start: int, block_end: int) -> Iterator[Finding]:
+    expression = compiled(rule.pattern)
+    group = min(expression.groups, 1)
+    for match in expression.finditer(data, block_start, block_end):
+        start, end = match.span(group)
+        if start == end or (rule.valid and not rule.valid(from_utf8(data[start:end]))):
+            continue
+        for span in rule.refine(data, start, end) if rule.refine else [(start, end, rule.confidence)]:
+            yield Finding(rule.type, *span, rule.name)
+
+
+def _in_code_points(data: bytes, findings: list[Finding]) -> Iterator[Finding]:
+    offset = points = 0
+    for finding in findings:
+        start = points + len(from_utf8(data[offset : finding.start]))
+        points = start + len(from_utf8(data[finding.start : finding.end]))
+        offset = finding.end
+        yield finding._replace(start=start, end=points)
