@@ -1,0 +1,1 @@
+"""Starts a coding agent, pointed at the gateway."""
