@@ -7,8 +7,24 @@ from urllib.parse import quote
 
 KEY_VARIABLE = "WAYSTATION_CLIENT_KEY"  # where Codex and OpenCode read their key
 PROVIDER_ID = "waystation"  # Codex files conversations under this, so it never changes
-DEFAULT_MODEL = "waystation"
+DEFAULT_MODEL = "waystation"  # a name that no client knows, which the mapping's `default` serves
+ASSUMED_WINDOW = 128_000  # tokens, for a model whose window nobody stated
+# In the process's environment, this makes Claude Code ignore endpoints and keys in its settings files.
+CLAUDE_MANAGED = {"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1"}
+# What each client asks for when it is left to itself. The mapping and the saving go by these names.
+CLAUDE_MODELS = {"opus": "claude-opus-5-5", "sonnet": "claude-sonnet-5-5", "haiku": "claude-haiku-5-5"}
+CODEX_MODEL = "gpt-6.2-sol"
+_ALIAS = "waystation-"
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def claude_alias(model: str) -> str:
+    """A name that routes as this one does. Under a name that it knows, Claude Code ignores our window."""
+    return _ALIAS + model.removeprefix("claude-") if model.startswith("claude-") else model
+
+
+def without_alias(model: str) -> str:
+    return "claude-" + model.removeprefix(_ALIAS) if model.startswith(_ALIAS) else model
 
 
 def project_header(directory: str) -> dict[str, str]:
@@ -38,7 +54,7 @@ def gateway_variables(url: str, key: str) -> dict[str, str]:
 def claude_variables(
     url: str, key: str, model: str, context_window: int | None, headers: Mapping[str, str] = {}
 ) -> dict[str, str]:
-    """Claude Code's environment. It honours the window only for a model that it does not know."""
+    """Claude Code's environment. Pass `model` through `claude_alias`, unless it really is Claude."""
     variables = {
         "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_AUTH_TOKEN": key,
@@ -47,16 +63,11 @@ def claude_variables(
         "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
         "ENABLE_TOOL_SEARCH": "false",
         "CLAUDE_CODE_GATEWAY_HINT_HEADERS": "1",
+        "CLAUDE_CODE_MAX_CONTEXT_TOKENS": str(context_window or ASSUMED_WINDOW),
     }
-    if context_window:
-        variables["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] = str(context_window)
     if headers:
         variables["ANTHROPIC_CUSTOM_HEADERS"] = "\n".join(f"{name}: {text}" for name, text in headers.items())
     return variables
-
-
-# In the process's environment, this makes Claude Code ignore endpoints and keys in its settings files.
-CLAUDE_MANAGED = {"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1"}
 
 
 def codex_settings(url: str, model: str, headers: Mapping[str, str] = {}) -> dict[str, Any]:
@@ -83,4 +94,6 @@ def codex_arguments(settings: Mapping[str, Any]) -> list[str]:
 def toml_value(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{toml_value(key)} = {toml_value(value[key])}" for key in value) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
     return json.dumps(value, ensure_ascii=False)

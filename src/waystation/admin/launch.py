@@ -1,0 +1,40 @@
+"""What a launcher asks the daemon."""
+
+import asyncio
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from waystation.admin.operations import Nothing, on_station, on_store
+from waystation.config.load import load
+from waystation.errors import Refusal
+from waystation.station import Station
+from waystation.store.store import Store
+
+
+class Terminal(Struct, forbid_unknown_fields=True):
+    environ: dict[str, str]
+
+
+@on_store
+async def key(store: Store, _: Nothing) -> dict[str, str]:
+    """The owner's key for the model endpoints."""
+    return {"key": store.owner_key}
+
+
+@on_station
+async def instance(station: Station, terminal: Terminal) -> dict[str, str | None]:
+    """The name of the extra daemon that a terminal needs, or none if this one spends the right keys."""
+    return {"instance": await asyncio.to_thread(_instance, station.config.path, terminal.environ)}
+
+
+def _instance(path: Path | None, environ: dict[str, str]) -> str | None:
+    wanted = None
+    with suppress(Refusal):
+        wanted = load(path, environ)
+    if wanted is None or not any(provider.keys for provider in wanted.providers.values()):
+        # A terminal that lacks keys may use the daemon's, as long as none that it does have differs.
+        wanted = load(path, {**os.environ, **environ})
+    return None if wanted.fingerprint == load(path, os.environ).fingerprint else wanted.fingerprint[:12]

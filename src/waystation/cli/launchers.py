@@ -1,0 +1,74 @@
+"""`claude`, `codex`, `opencode` and `env`."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+
+import click
+
+from waystation.cli.output import json_option, print_json, say
+from waystation.client_setup import gateway_variables, proxy_exemption
+from waystation.launch import claude as claude_code
+from waystation.launch import codex as codex_cli
+from waystation.launch import opencode as opencode_cli
+from waystation.launch.command import Launch, become, find_program
+from waystation.launch.gateway import Destination, Entrance, enter
+from waystation.launch.shells import SHELLS, usual_shell
+
+Prepare = Callable[[Entrance, Sequence[str], Mapping[str, str]], Launch]
+
+
+class Launcher(click.Command):
+    """Every argument is the client's, `--help` and `--` included."""
+
+    def __init__(self, program: str, title: str, package: str, prepare: Prepare) -> None:
+        summary = f"Run {title} through the gateway, starting the daemon if need be. ARGS pass through."
+        super().__init__(program, help=summary, options_metavar="[ARGS]...", add_help_option=False)
+        self.program, self.package, self.prepare = program, package, prepare
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.args = args
+        return args
+
+    def invoke(self, ctx: click.Context) -> None:
+        program = find_program(self.program, self.package)
+        entrance = enter()
+        launch = self.prepare(entrance, ctx.args, os.environ)
+        _tell(_summary(launch.destination, entrance.gateway.url), *entrance.notes, *launch.notes)
+        become(program, launch)
+
+
+claude = Launcher("claude", "Claude Code", "@anthropic-ai/claude-code", claude_code.prepare)
+codex = Launcher("codex", "Codex", "@openai/codex", codex_cli.prepare)
+opencode = Launcher("opencode", "OpenCode", "opencode-ai", opencode_cli.prepare)
+
+
+@click.command()
+@click.option("--shell", type=click.Choice(list(SHELLS)), help="Whose syntax to use. Default: from $SHELL.")
+@json_option
+def env(shell: str | None, as_json: bool) -> None:
+    """Print the variables that point any other client at the gateway, starting the daemon if need be.
+
+    \b
+    POSIX:       eval "$(waystation env)"
+    fish:        waystation env --shell fish | source
+    PowerShell:  waystation env --shell powershell | Invoke-Expression
+    """
+    entrance = enter()
+    _tell(*entrance.notes)
+    variables = gateway_variables(*entrance.gateway) | proxy_exemption(os.environ)
+    if as_json:
+        print_json(variables)
+        return
+    assignment = SHELLS[shell or usual_shell(os.environ, windows=os.name == "nt")]
+    for name, value in variables.items():
+        say(assignment(name, value))
+
+
+def _summary(destination: Destination, url: str) -> str:
+    assumed = "" if destination.context_window else " assumed; set its context_window"
+    return f"{destination.name} ({destination.window:,}-token window{assumed}) through {url}"
+
+
+def _tell(*lines: str) -> None:
+    for line in lines:
+        say(f"waystation: {line}", err=True)

@@ -1,0 +1,105 @@
+"""Starts Claude Code."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from waystation.client_setup import (
+    CLAUDE_MANAGED,
+    CLAUDE_MODELS,
+    claude_alias,
+    claude_variables,
+    proxy_exemption,
+    without_alias,
+)
+from waystation.errors import Refusal
+from waystation.launch.command import Launch, private_file, take_option
+from waystation.launch.gateway import Destination, Entrance
+
+# Variables that choose another endpoint, or would have a real key or login sent here.
+_LEFTOVERS = re.compile(
+    r"ANTHROPIC_|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC))"
+)
+_OWN_OUTPUT_LIMIT = 32_000  # what it asks of a model that it does not know
+_NO_AUTO_MODE = "Auto mode needs a check by Anthropic's server, so Claude Code will ask before it acts."
+
+
+def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, str]) -> Launch:
+    models, arguments = take_option(arguments, "--model")
+    passed, arguments = take_option(arguments, "--settings")
+    settings = _read_settings(passed[-1]) if passed else {}
+    asked = _full_name(models[-1] if models else environ.get("ANTHROPIC_MODEL") or "sonnet")
+    destination = entrance.destination(asked)
+
+    variables = _variables(entrance, asked, destination) | proxy_exemption(environ)
+    # The `env` of a settings file beats the environment, and only `--settings` beats those files.
+    settings["env"] = settings.get("env", {}) | variables
+    notes = []
+    if not _is_claude(destination):
+        modes, others = take_option(arguments, "--permission-mode")
+        mode = modes[-1] if modes else _saved_mode(settings, environ)
+        if mode in (None, "auto") and "--dangerously-skip-permissions" not in arguments:
+            arguments = others
+            settings["permissions"] = settings.get("permissions", {}) | {"defaultMode": "default"}
+            notes.append(_NO_AUTO_MODE)
+    kept = {name: value for name, value in environ.items() if not _LEFTOVERS.match(name)}
+    command = ["--settings", private_file(settings), *arguments]
+    return Launch(command, kept | variables | CLAUDE_MANAGED, destination, notes)
+
+
+def _variables(entrance: Entrance, asked: str, destination: Destination) -> dict[str, str]:
+    model = _name_for(asked, destination)
+    variables = claude_variables(*entrance.gateway, model, destination.context_window, entrance.headers)
+    # `/model`, subagents and side requests choose by family. One with no route gets the main model.
+    for family, name in CLAUDE_MODELS.items():
+        variable = f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL"
+        try:
+            variables[variable] = _name_for(name, entrance.destination(name))
+        except Refusal:
+            variables[variable] = model
+    if destination.max_output and destination.max_output < _OWN_OUTPUT_LIMIT:
+        # It holds this much of the window back, so a small model would otherwise compact too early.
+        variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(destination.max_output)
+    return variables
+
+
+def _full_name(model: str) -> str:
+    """The suffix `[1m]` would claim a window, which is the route's to say."""
+    model = without_alias(model.removesuffix("[1m]"))
+    return CLAUDE_MODELS.get("sonnet" if model == "default" else model, model)
+
+
+def _name_for(asked: str, destination: Destination) -> str:
+    return asked if _is_claude(destination) else claude_alias(asked)
+
+
+def _is_claude(destination: Destination) -> bool:
+    return destination.protocol == "messages" and destination.model.startswith("claude-")
+
+
+def _saved_mode(passed: dict[str, Any], environ: Mapping[str, str]) -> Any:
+    """The permission mode that the settings choose, by Claude Code's own order of precedence."""
+    user = Path(environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    layers = [passed]
+    for file in (".claude/settings.local.json", ".claude/settings.json", str(user / "settings.json")):
+        with suppress(Refusal):  # a missing file is usual, and Claude Code reports a broken one
+            layers.append(_read_settings(file))
+    return next(filter(None, (layer.get("permissions", {}).get("defaultMode") for layer in layers)), None)
+
+
+def _read_settings(source: str) -> dict[str, Any]:
+    """What `--settings` takes: a file, or the JSON itself."""
+    try:
+        settings = json.loads(source if source.lstrip().startswith("{") else Path(source).read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        raise Refusal(
+            "INVALID_ARGUMENT", f"--settings cannot be read: {error}. Fix it or drop it."
+        ) from error
+    if isinstance(settings, dict) and all(
+        isinstance(settings.get(section, {}), dict) for section in ("env", "permissions")
+    ):
+        return settings
+    raise Refusal("INVALID_ARGUMENT", "--settings, and its `env` and `permissions`, must be JSON objects.")

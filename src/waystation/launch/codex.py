@@ -1,0 +1,63 @@
+"""Starts Codex."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from waystation.client_setup import (
+    CODEX_MODEL,
+    KEY_VARIABLE,
+    codex_arguments,
+    codex_settings,
+    proxy_exemption,
+)
+from waystation.errors import Refusal
+from waystation.launch.command import Launch, private_file, take_option
+from waystation.launch.gateway import Destination, Entrance
+
+
+def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, str]) -> Launch:
+    overrides = dict(_key_and_value(word) for word in take_option(arguments, "-c", "--config")[0])
+    if "--oss" in arguments or "model_provider" in overrides:
+        raise Refusal(
+            "INVALID_ARGUMENT",
+            "--oss and model_provider would go around the gateway. Choose with -m PROVIDER/MODEL instead.",
+        )
+    models = take_option(arguments, "-m", "--model")[0]
+    asked = models[-1] if models else overrides.get("model") or _saved_model(environ) or CODEX_MODEL
+    destination = entrance.destination(asked)
+
+    settings = codex_settings(entrance.gateway.url, asked, entrance.headers)
+    # Given here as well as in the catalog, so that the values another tool left in config.toml lose.
+    settings["model_context_window"] = destination.window
+    settings["model_catalog_json"] = private_file(_catalog(entrance, asked, destination))
+    variables = {KEY_VARIABLE: entrance.gateway.key, **proxy_exemption(environ)}
+    return Launch([*codex_arguments(settings), *arguments], {**environ, **variables}, destination)
+
+
+def _catalog(entrance: Entrance, asked: str, destination: Destination) -> dict[str, Any]:
+    """The gateway's catalog, with an entry under the very name that Codex will ask for."""
+    served = entrance.get("/v1/models")["models"]
+    entry = served[0] | {
+        "slug": asked,
+        "display_name": destination.name,
+        "description": f"{destination.name}, through Waystation",
+        "context_window": destination.window,
+        "input_modalities": ["text", "image"],  # the router finds a way for a model that reads none
+    }
+    return {"models": [entry, *(model for model in served if model["slug"] != asked)]}
+
+
+def _key_and_value(override: str) -> tuple[str, str]:
+    key, _, value = override.partition("=")
+    return key.strip(), value.strip().strip("\"'")
+
+
+def _saved_model(environ: Mapping[str, str]) -> str | None:
+    file = Path(environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
+    try:
+        model = tomllib.loads(file.read_text("utf-8-sig")).get("model")
+    except (OSError, ValueError):  # a missing file is usual, and Codex reports a broken one
+        return None
+    return model if isinstance(model, str) else None

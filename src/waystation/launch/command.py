@@ -1,0 +1,68 @@
+"""A client's command line: reading the user's arguments, and handing the terminal over."""
+
+import hashlib
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
+
+from waystation.errors import Refusal
+from waystation.home import state_dir, write_private
+from waystation.launch.gateway import Destination
+
+
+class Launch(NamedTuple):
+    arguments: list[str]
+    environ: dict[str, str]
+    destination: Destination
+    notes: Sequence[str] = ()
+
+
+def find_program(name: str, package: str) -> str:
+    if program := shutil.which(name):
+        return program
+    raise Refusal("CLIENT_NOT_FOUND", f"`{name}` is not on PATH. Install it: npm install -g {package}")
+
+
+def take_option(arguments: Sequence[str], *names: str) -> tuple[list[str], list[str]]:
+    """The values given to an option, and the other arguments. What follows `--` is left alone."""
+    values: list[str] = []
+    rest: list[str] = []
+    words = iter(arguments)
+    for word in words:
+        name, equals, value = word.partition("=")
+        if word == "--":
+            rest += [word, *words]
+        elif name not in names:
+            rest.append(word)
+        elif equals:
+            values.append(value)
+        elif (following := next(words, None)) is None:
+            raise Refusal("INVALID_ARGUMENT", f"{name} needs a value.")
+        else:
+            values.append(following)
+    return values, rest
+
+
+def private_file(document: object) -> str:
+    """An owner-only JSON file, named after its content so that launches never overwrite each other's."""
+    data = json.dumps(document, indent=2).encode()
+    path = state_dir() / "launch" / f"{hashlib.sha256(data).hexdigest()[:16]}.json"
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    if not path.exists():
+        write_private(path, data)
+    return str(path)
+
+
+def become(program: str, launch: Launch) -> NoReturn:
+    """Let the client have the terminal, its signals and the exit status."""
+    command = [program, *launch.arguments]
+    if os.name == "posix":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited
+        os.execve(program, command, launch.environ)
+    signal.signal(signal.SIGINT, lambda *_: None)
+    sys.exit(subprocess.call(command, env=launch.environ))

@@ -1,0 +1,62 @@
+"""Finds the gateway that this terminal should use, and asks it where a model's requests go."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from waystation import control
+from waystation.client_setup import ASSUMED_WINDOW, project_header
+from waystation.control import Gateway
+
+
+class Destination(NamedTuple):
+    """The first target of a route."""
+
+    provider: str
+    model: str
+    protocol: str
+    context_window: int | None
+    max_output: int | None
+    vision: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    @property
+    def window(self) -> int:
+        return self.context_window or ASSUMED_WINDOW
+
+
+class Entrance(NamedTuple):
+    """A gateway, as seen from the working directory."""
+
+    gateway: Gateway
+    headers: dict[str, str]
+    notes: list[str]
+
+    def get(self, path: str) -> Any:
+        return self.gateway.get(path, self.headers)
+
+    def destination(self, model: str) -> Destination:
+        route = self.get(f"/v1/route?{urlencode({'model': model})}")
+        fields = ("provider", "model", "protocol", "contextWindow", "maxOutput", "vision")
+        return Destination(*(route[field] for field in fields))
+
+
+def enter() -> Entrance:
+    """A team's gateway if one is named, or else a daemon that spends this terminal's keys."""
+    headers = project_header(str(Path.cwd()))
+    if team := control.team_gateway():
+        return Entrance(team, headers, [])
+    daemon, notes = control.ensure_daemon(), []
+    if instance := daemon.call("launch.instance", environ=_text_variables())["instance"]:
+        daemon = control.ensure_daemon(instance, daemon.config)
+        notes.append("This terminal's provider keys differ from the running daemon's, so it has its own.")
+    return Entrance(Gateway(daemon.url, daemon.call("launch.key")["key"]), headers, notes)
+
+
+def _text_variables() -> dict[str, str]:
+    """A variable may hold any bytes, and JSON may not. A key is always printable."""
+    return {name: value for name, value in os.environ.items() if (name + value).isprintable()}
