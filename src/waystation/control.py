@@ -25,14 +25,18 @@ PATIENCE = 30.0  # seconds for the daemon to start, to stop, or to answer a simp
 
 
 class Daemon(NamedTuple):
-    """A daemon of this home, as its record in the state folder describes it."""
+    """A daemon, as its record in the state folder describes it."""
 
+    record: Path
     pid: int
     url: str
     token: str
     version: str
     config: str | None
-    instance: str | None
+
+    @property
+    def instance(self) -> str | None:
+        return self.record.stem.partition("-")[2] or None
 
     def call(self, operation: str, /, **parameters: Any) -> Any:
         """Run an operation. It may take as long as it likes: some wait for a peer."""
@@ -41,7 +45,7 @@ class Daemon(NamedTuple):
     def stop(self) -> None:
         self.call("router.stop")
         deadline = time.monotonic() + PATIENCE
-        while _read_record(self.instance) == self:
+        while read_record(self.record) == self:
             if time.monotonic() > deadline:
                 raise Refusal("STILL_RUNNING", f"Process {self.pid} is still finishing its requests. Wait.")
             time.sleep(0.02)
@@ -55,6 +59,9 @@ class Gateway(NamedTuple):
 
     def get(self, path: str, headers: Mapping[str, str] = {}) -> Any:
         return _exchange(self.url, path, self.key, headers=headers, timeout=PATIENCE)
+
+    def post(self, path: str, body: object) -> Any:
+        return _exchange(self.url, path, self.key, body=json.dumps(body), timeout=PATIENCE)
 
 
 def call(operation: str, /, **parameters: Any) -> Any:
@@ -77,7 +84,7 @@ def call(operation: str, /, **parameters: Any) -> Any:
 
 
 def running(instance: str | None = None) -> Daemon | None:
-    daemon = _read_record(instance)
+    daemon = read_record(_record_file(instance))
     if daemon is None:
         return None
     try:
@@ -102,6 +109,19 @@ def ensure_daemon(instance: str | None = None, config: str | None = None) -> Dae
 
     with FileLock(state_dir() / "start.lock"):
         return running(instance) or _start(instance, config)
+
+
+def read_record(file: Path) -> Daemon | None:
+    """The daemon that wrote this record, unless its process has gone."""
+    try:
+        record = json.loads(file.read_bytes())
+        daemon = Daemon(file, *(record[field] for field in Daemon._fields[1:]))
+        if os.name == "posix":
+            # A crash leaves the record behind, and whoever has the port by now must be sent nothing.
+            os.kill(daemon.pid, 0)
+    except (OSError, ValueError, KeyError):
+        return None
+    return daemon
 
 
 def team_gateway() -> Gateway | None:
@@ -169,18 +189,6 @@ def _start_failure(output: Path) -> Refusal:
 
 def _record_file(instance: str | None) -> Path:
     return state_dir() / (f"daemon-{instance}.json" if instance else "daemon.json")
-
-
-def _read_record(instance: str | None) -> Daemon | None:
-    try:
-        record = json.loads(_record_file(instance).read_bytes())
-        daemon = Daemon(*(record[field] for field in Daemon._fields[:-1]), instance)  # type: ignore[call-arg]
-        if os.name == "posix":
-            # A crash leaves the record behind, and whoever has the port by now must be sent nothing.
-            os.kill(daemon.pid, 0)
-    except (OSError, ValueError, KeyError):
-        return None
-    return daemon
 
 
 def _exchange(

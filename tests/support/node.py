@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import yaml
 
 from support.waiting import PATIENCE, wait_until
-from waystation.control import Daemon
+from waystation.control import read_record
 from waystation.home import write_private
 
 WAYSTATION = [sys.executable, "-m", "waystation"]
@@ -80,14 +80,12 @@ class Node:
         """Leave nothing running, not even a daemon that a command started."""
         if self.process:
             self.kill()
-        own = self.process and self.process.pid
-        if any(json.loads(path.read_bytes())["pid"] != own for path in self.home.glob("daemon*.json")):
-            self.run("stop")
+        for daemon in filter(None, map(read_record, list(self.home.glob("daemon*.json")))):
+            daemon.stop()
 
     @property
     def daemon(self):
-        record = json.loads((self.home / "daemon.json").read_bytes())
-        return Daemon(*(record[field] for field in Daemon._fields[:-1]), instance=None)
+        return read_record(self.home / "daemon.json")
 
     @property
     def url(self):
@@ -131,4 +129,4 @@ class Node:
 
     def _is_up(self):
         assert self.process.poll() is None, f"the daemon exited:\n{self.output}"
-        return (self.home / "daemon.json").exists() and self.daemon.pid == self.process.pid
+        return (daemon := self.daemon) and daemon.pid == self.process.pid

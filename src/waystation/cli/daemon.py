@@ -39,4 +39,4 @@ def stop(as_json: bool) -> None:
 
 
 def _public(daemon: control.Daemon) -> dict[str, Any]:
-    return {field: value for field, value in daemon._asdict().items() if field != "token"}
+    return {field: getattr(daemon, field) for field in ("pid", "url", "version", "config", "instance")}
