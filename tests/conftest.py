@@ -5,6 +5,7 @@ from itertools import count
 
 import hypothesis
 import pytest
+from support.clients import private_network
 from support.node import Node
 from support.provider import StrictProvider
 
@@ -72,3 +73,10 @@ def new_node(home, tmp_path_factory, cleanup):
 def gateway(new_node, provider):
     """A running daemon that sends every model to `provider`."""
     return new_node(provider.config()).start()
+
+
+@pytest.fixture
+def loopback_only():
+    """For a test that runs a real client. It must come before any fixture that listens on a port."""
+    with private_network():
+        yield

@@ -96,4 +96,4 @@ def toml_value(value: Any) -> str:
         return "{" + ", ".join(f"{toml_value(key)} = {toml_value(value[key])}" for key in value) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(toml_value, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
