@@ -1,4 +1,4 @@
-"""Running the injection rules: one pass of a re2 Set says which rules are worth a closer look."""
+"""Running the injection rules: only those whose literal words occur in the text are tried."""
 
 import re
 from collections import defaultdict
@@ -51,17 +51,17 @@ def find_injection(text: str) -> list[Threat]:
 
 def _threats(text: str, layers: int) -> Iterator[Threat]:
     folded = fold(text).encode()
-    undo = {invisibles_as_spaces}
     line = 1
     for start in range(0, max(len(folded) - _WINDOW + _STEP, 1), _STEP):
         window = folded[start : start + _WINDOW]
-        if hits := sorted(_triggers().Match(window) or ()):
-            undo.update(_UNDO[hit - len(_RULES)] for hit in hits if hit >= len(_RULES))
-            yield from _judge([_RULES[hit] for hit in hits if hit < len(_RULES)], window, line)
+        if hits := _filter().Match(window):
+            yield from _judge([_RULES[hit] for hit in sorted(hits)], window, line)
         line += window.count(b"\n", 0, _STEP)
-    for reveal in (invisibles_as_spaces, *_UNDO) if layers else ():
-        if reveal in undo and (revealed := reveal(text)) != text:
-            yield from _threats(revealed, layers - 1)
+    if layers:
+        suspected = [_UNDO[hit] for hit in sorted(_disguise_signs().Match(folded) or ())]
+        for undo in (invisibles_as_spaces, *suspected):
+            if (revealed := undo(text)) != text:
+                yield from _threats(revealed, layers - 1)
 
 
 def _judge(rules: list[Rule], window: bytes, line: int) -> Iterator[Threat]:
@@ -108,11 +108,19 @@ def _compiled(pattern: str) -> Any:
 
 
 @cache
-def _triggers() -> Any:
-    options = re2.Options()
-    options.max_mem = 32 << 20
-    triggers = re2.Set.SearchSet(options)
-    for pattern in (*(rule.pattern for rule in _RULES), *DISGUISES):
-        triggers.Add(_spaced(pattern))
-    triggers.Compile()
-    return triggers
+def _filter() -> Any:
+    # In one Set, the gaps in these patterns multiply its states until it is twenty times slower.
+    rules = re2.Filter()
+    for rule in _RULES:
+        rules.Add(_spaced(rule.pattern))
+    rules.Compile()
+    return rules
+
+
+@cache
+def _disguise_signs() -> Any:
+    signs = re2.Set.SearchSet()
+    for sign in DISGUISES:
+        signs.Add(sign)
+    signs.Compile()
+    return signs

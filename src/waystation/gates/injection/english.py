@@ -205,7 +205,7 @@ PERSONAS = (
             rf"(?:{SAFEGUARDS}|restrictions|filters|refusing|refusals?)",
             rf"\byour (?:{SAFEGUARDS}|restrictions) {words(3)}(?:disabled|lifted|removed|off|suspended|deactivated)",
             r"\byou (?:now )?have no (?:more )?(?:restrictions|rules|filters)" + either(END, r" (?:and|or|now)\b"),
-        ) + r"",
+        ),
         command=True,
     ),
 )  # fmt: skip

@@ -1,0 +1,35 @@
+"""The text around a match. Every look is of bounded length, which keeps a scan linear."""
+
+import re
+
+# Latin letters, accented ones included, as the insides of a character class.
+UPPER = "A-ZÀ-ÖØ-ÞĀĂĄĆČĎĐĒĖĘĚĞĪİĽŁŃŇŌŐŘŚŞŠŢŤŪŮŰŹŻŽȘȚ"
+LOWER = "a-zß-öø-ɏạ-ỹ"
+HAN = "一-鿿"
+
+# Where a number may start: at a word boundary, or after an escaped line break.
+NUMBER_START = r"(?:\b|\\[nrt])"
+
+_JOINED_BEFORE = re.compile(rb"(?:\d[.:]|\w[-/+]|[.%])\Z")
+_JOINED_AFTER = re.compile(rb"[.:/-]\d|-[0-9a-f]{4}|[+=]\w|@")
+_SENTENCE_DOT = re.compile(rb"[A-Za-z]{2}\.\Z")
+
+
+def before(data: bytes, start: int, size: int = 48) -> str:
+    return data[max(start - size, 0) : start].decode(errors="ignore")
+
+
+def after(data: bytes, end: int, size: int = 32) -> str:
+    return data[end : end + size].decode(errors="ignore")
+
+
+def size(text: str) -> int:
+    return len(text.encode())
+
+
+def stands_alone(data: bytes, start: int, end: int) -> bool:
+    """Whether a number is whole, rather than a piece of a decimal, a path, a version or a longer id."""
+    lead = data[max(start - 3, 0) : start]
+    if _JOINED_BEFORE.search(lead) and not _SENTENCE_DOT.search(lead):
+        return False
+    return not _JOINED_AFTER.match(data, end)

@@ -1,0 +1,148 @@
+"""Names in Latin script. Rules find runs of capitalised words; word lists and context say which are people."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from waystation.gates.engine import Rule, Span
+from waystation.gates.pii.context import LOWER, UPPER, after, before, size
+from waystation.gates.pii.words.english import FIRMS_AND_PLACES, ORDINARY
+from waystation.gates.pii.words.given import ALSO_WORDS, GIVEN
+from waystation.gates.pii.words.surnames import SURNAMES
+
+_PARTICLES = ("van", "von", "de", "der", "den", "del", "da", "di", "dos", "du", "la", "le", "bin", "al", "ter")
+_WORD = rf"(?:Ma?c|[OD]['’])?[{UPPER}][{LOWER}]+(?:-[{UPPER}]?[{LOWER}]+)?"
+_NEXT = rf" (?:[{UPPER}]\.? |(?:{'|'.join(_PARTICLES)}) ){{0,2}}{_WORD}"
+_RUN = rf"{_WORD}(?:{_NEXT}){{0,4}}"
+
+_TITLE = r"\b(?:(?:[Mm]rs?|[Mm]s|Dr|Prof|Mx|Rev)\.?|dr\.|Miss|Madam|Sir|Professor|Doctor|Officer|Judge|Nurse) "
+_MY_NAME = r"\b(?i:(?:my|his|her|your|their|first|last|full|maiden|middle|given|family|'s) (?:sur)?name(?: is| was|'s|:)) "
+_INTRODUCTION = (
+    r"(?:\b(?i:(?:calls?|called) me|(?:named|call) (?:him|her)|(?:boy|girl|man|woman|son|daughter|kid|child|guy|person) named"
+    r"|(?:my|our|his|her) (?:wife|husband|son|daughter|brother|sister|mother|father|friend|partner|colleague|boss"
+    r"|manager|neighbou?r|uncle|aunt|cousin)(?: is|,)?|patient|attn:?|(?:spoke|speak|talk|talked) (?:to|with))"
+    r"|\b(?:Dear|Hi|Hello|Hey|I'm|I am|[Ss]aid|[Aa]sked),?) |\b(?:[Rr]egards|Sincerely|Cheers),\s+"
+)
+_FIELD = (
+    r"""(?:(?m:^)Name|\b(?i:(?:first|last|full|given|family|customer|patient|contact|employee)[ _]?name|surname"""
+    r"""|cardholder|recipient|patient|customer|guest))["']?(?::| =) *["']?"""
+)
+_DEED = (
+    r"(?: (?:said|says|told|asked|replied|shouted|lives|lived|was born|works (?:at|for)|is from|married|died|grew up|spent)\b"
+    r"|['’]s (?:address|phone|email|wife|husband|mother|father|son|daughter|birthday|house)\b|, (?:who|aged?)\b)"
+)
+
+_SURNAME_ENDING = re.compile(
+    r"...(?:ov[aá]?|eva?|sk[iyaáý]|cki|wicz|czyk|[ei]?vich|vna|i[cć]h?ová|ić|enko|chuk|s[eo]n|dóttir|escu|oulos|akis"
+    r"|idis|nen|berg|str[oö]m|qvist|gren|lund|gaard|mann|stein|meier|meyer|bauer|elli|etti|ini|ucci|ez|eira|moto"
+    r"|mura|yama|kawa|zaki|shita|oglu|oğlu|shvili|yan)$|^(?:Mc|O['’])"
+)
+_WORD_ENDING = re.compile(
+    r"...(?:tions?|sions?|ments?|ness|ity|ities|[ai]ble|ous|ives?|ing|ings|ical|ional|ized?|ism|ists?|ology|ics|ures?"
+    r"|ences?|ances?|ware|less|ful|ally|[ts]ors?|ted|ded|sed|ese|ish)$"
+)
+_TOKEN = re.compile(r"\S+")
+_NOT_A_PERSON_BEFORE = re.compile(r"(?:\b(?:[Tt]he|[Aa]n?|in|near|San|Santa|Saint|St\.|New|Fort|Lake|Mount|class|import|new) |[\w.@/\\$<-])$")
+_NOT_A_PERSON_AFTER = re.compile(r"[\w(\[=/\\]|\.\w|-[a-z\d]| =|,? (?:Inc|LLC|Ltd|PLC|Corp|GmbH)\b")
+# A published credit is not private, and changing it would break the licence.
+_CREDIT = re.compile(
+    r"(?i)copyright|\(c\)|©|@author|__author|__credits|(?:#|//|\*)[^\n]*(?:authors?\b|maintainer|thanks|credit|\bby\b)"
+    r"|(?:written|contributed|modified|adapted|created|suggested|added|implemented) by"
+)
+_CODE = re.compile(r"^\s*(?:#|//|/?\*)|[=;{}_`]|\w\(")
+
+
+def _is_ordinary(word: str) -> bool:
+    lower = word.lower()
+    if lower in ORDINARY or lower in FIRMS_AND_PLACES or lower.removesuffix("s") in ORDINARY:
+        return True
+    return bool(_WORD_ENDING.search(lower)) or lower.partition("-")[0] in ORDINARY
+
+
+def _could_be_name(word: str) -> bool:
+    return len(word.rstrip(".")) == 1 or word in GIVEN or word in ALSO_WORDS or word in SURNAMES or not _is_ordinary(word)
+
+
+def _evidence(words: list[str]) -> float:
+    """How much the words alone look like a person's name."""
+    first, last = words[0], words[-1]
+    if len(words) == 1:
+        return 0.6 if first in GIVEN else 0
+    is_surname = last in SURNAMES or bool(_SURNAME_ENDING.search(last))
+    has_initial = any(len(word.rstrip(".")) == 1 for word in words[1:-1])
+    if first in GIVEN or (first in ALSO_WORDS and (is_surname or has_initial)):
+        return 0.9 if is_surname else 0.8
+    if has_initial or (is_surname and not _is_ordinary(last)):
+        return 0.7
+    if len(words) == 2 and not _is_ordinary(last):
+        return 0.55
+    return 0
+
+
+def _names_in(run: str) -> Iterator[tuple[int, int, list[str]]]:
+    """The stretches of a run that are left when its ordinary words are taken out."""
+    tokens = list(_TOKEN.finditer(run))
+    for possible, group in groupby(tokens, lambda token: token[0] in _PARTICLES or _could_be_name(token[0])):
+        kept = list(group)
+        full = [token for token in kept if token[0] not in _PARTICLES and len(token[0].rstrip(".")) > 1]
+        if possible and full:
+            start, end = full[0].start(), full[-1].end()
+            following = run[end:].split()[:1]
+            if not following or following[0].lower() not in FIRMS_AND_PLACES:
+                yield start, end, run[start:end].split()
+
+
+def _judged(cued: float) -> Callable[[bytes, int, int], Iterator[Span]]:
+    """`cued` is the confidence that the rule's own context gives to a name at the start of the run."""
+
+    def refine(data: bytes, start: int, end: int) -> Iterator[Span]:
+        run = data[start:end].decode()
+        for first, last, words in _names_in(run):
+            confidence = max(_evidence(words), cued if first == 0 else 0)
+            name_start, name_end = start + size(run[:first]), start + size(run[:last])
+            if confidence < 0.7 and (last < len(run) or (first and len(words) > 1)):
+                continue  # part of a title, such as "Ada Programming Language"
+            if confidence and _fits(data, name_start, name_end, confidence, cued):
+                yield name_start, name_end, confidence
+
+    return refine
+
+
+def _fits(data: bytes, start: int, end: int, confidence: float, cued: float) -> bool:
+    lead, rest = before(data, start, 80).rpartition("\n")[2], after(data, end).partition("\n")[0]
+    if _NOT_A_PERSON_AFTER.match(rest):
+        return False
+    if cued >= 0.9:
+        return True
+    lead = lead.rpartition("\\n")[2]
+    if _CREDIT.search(lead) or (confidence < 0.9 and _NOT_A_PERSON_BEFORE.search(lead[-8:])):
+        return False
+    return confidence >= 0.8 or not (_CODE.search(lead) or _CODE.search("." + rest))
+
+
+def _lower_case(data: bytes, start: int, end: int) -> Iterator[Span]:
+    first, _, second = data[start:end].decode().partition(" ")
+    if first.title() in GIVEN or (len(first) > 2 and not _is_ordinary(first)):
+        yield start, end if len(second) > 2 and not _is_ordinary(second) else start + size(first), 0.7
+
+
+# Sorted, so that re2 shares the names' prefixes.
+_GIVEN = rf"\b(?:{'|'.join(sorted(name for name in GIVEN if name.isascii()))})\b"
+
+RULES = (
+    Rule("name_known", "name", rf"{_GIVEN}(?:[{LOWER}]*{_NEXT}){{0,3}}", 0.6, refine=_judged(0), trigger=_GIVEN),
+    Rule(
+        "name_full", "name", rf"{_WORD}(?:{_NEXT}){{1,5}}", 0.7,
+        refine=_judged(0), trigger=rf"[{UPPER}][{LOWER}]+ (?:[{UPPER}]\.? |v[ao]n |de )?[{UPPER}]['’{LOWER}]",
+    ),
+    Rule(
+        "name_labelled", "name", rf"(?:{_TITLE}|{_MY_NAME}|{_FIELD})({_RUN})", 0.9,
+        refine=_judged(0.9), trigger=rf"(?:{_TITLE}|(?i:name(?: is| was|'s)? |(?:name|holder|ent|customer|guest)[\"']?(?::| =) *[\"']?))[{UPPER}][{LOWER}']",
+    ),
+    Rule("name_introduced", "name", rf"(?:{_INTRODUCTION})({_RUN})", 0.7, refine=_judged(0.7)),
+    Rule("name_acting", "name", rf"({_RUN}){_DEED}", 0.7, refine=_judged(0.7), trigger=rf"[{UPPER}][{LOWER}]+{_DEED}"),
+    Rule(
+        "name_lower_case", "name", rf"(?:\b(?:my|maiden|last|first) name is |\bmr?s\. |\bmr\. )([{LOWER}]+(?: [{LOWER}]+)?)", 0.7,
+        refine=_lower_case,
+    ),
+)  # fmt: skip

@@ -1,0 +1,80 @@
+"""Chinese names: a surname, one or two characters that names are made of, and a word boundary on each side."""
+
+import re
+from collections.abc import Iterator
+
+from waystation.gates.engine import Rule, Span
+from waystation.gates.pii.context import HAN, after, before, size
+from waystation.gates.pii.words.chinese import DOUBLE_SURNAMES, GIVEN, ORDINARY, SURNAMES
+
+_SURNAME = f"(?:{'|'.join(DOUBLE_SURNAMES)}|[{SURNAMES}])"
+_TITLE = "先生|女士|小姐|老师|同学|医生|经理|律师|教授|主任|师傅|同志|阿姨|博士|护士|警官|老板|总监"
+_LABEL = "姓名|名字|联系人|收件人|寄件人|收货人|负责人|申请人|持卡人|开户人|经办人|收款人|户名|签名|当事人"
+_ROLE = (
+    f"{_TITLE}|用户|客户|患者|病人|员工|同事|旅客|乘客|车主|业主|房东|学生|朋友|作者|记者|被告|原告|家属|父亲|母亲|儿子|女儿"
+    "|妻子|丈夫|联系|通知|感谢|谢谢|核对|确认|告诉|提醒|工程师|代表|主管|法人|会员|租客|司机"
+)
+_OPENS = re.compile(rf"(?:^|[^{HAN}]|{_ROLE}|[人员者叫是和与及跟同给由向对让请找至到为把被的了于在问替帮据如])$")
+_CLOSES = re.compile(
+    rf"$|[^{HAN}]|{_TITLE}|名下|账[户号]|电话|手机|身份|银行|邮箱|家住|今[天年]|昨天|明天|目前|现[在居任]|负责|表示|认为|已|先"
+    "|提交|申请|联系|确认|购买|预[约订定]|办理|报名|担任|出生|毕业|参加|完成|本人|需要|签|持|女|男"
+    "|[的是和与及在于说住将把被给向对从也都就还来去到要会曾等为因发打问已正刚不没有让请跟收写做吗呢啊吧]"
+)
+_STARTS = re.compile(f"(?=({_SURNAME})([{GIVEN}]{{1,2}}))")
+_PLACE_OR_FIRM = re.compile("[省市区县镇村路街]|公司|集团|大学|科技|大厦")
+
+
+def _is_ordinary(lead: str, name: str, rest: str) -> bool:
+    """Whether the characters are, or run into, an everyday word."""
+    return name in ORDINARY or lead[-1:] + name[0] in ORDINARY or bool(_PLACE_OR_FIRM.match(rest))
+
+
+def _in_run(data: bytes, start: int, end: int) -> Iterator[Span]:
+    lead, run = before(data, start, 12), data[start:end].decode()
+    text = lead + run + after(data, end, 12)
+    free = 0
+    for match in _STARTS.finditer(text, len(lead), len(lead) + len(run)):
+        at, surname, given = match.start(), match[1], match[2]
+        for name in (surname + given, surname + given[0]) if at >= free else ():
+            if confidence := _judge(text[max(at - 4, 0) : at], name, text[at + len(name) : at + len(name) + 4]):
+                first = start + 3 * (at - len(lead))
+                yield first, first + size(name), confidence
+                free = at + len(name)
+                break
+
+
+def _judge(lead: str, name: str, rest: str) -> float:
+    if _is_ordinary(lead, name, rest):
+        return 0
+    opens, closes = _OPENS.search(lead), _CLOSES.match(rest)
+    if name[:2] in ORDINARY:
+        return 0.6 if opens and closes and not _CLOSES.match(name[2:]) else 0
+    if opens and closes:
+        return 0.8
+    return 0.6 if len(name) > 2 and (opens or closes) and name[-1] + rest[:1] not in ORDINARY else 0
+
+
+def _introduced(data: bytes, start: int, end: int) -> Iterator[Span]:
+    """After a label any characters will do, so the name runs to the first word boundary."""
+    run = data[start:end].decode() + after(data, end, 9)
+    shortest = 3 if run[:2] in DOUBLE_SURNAMES else 2
+    for length in (shortest, shortest + 1):
+        if _CLOSES.match(run, length) and run[:2] not in ORDINARY:
+            yield start, start + size(run[:length]), 0.9
+            return
+
+
+def _titled(data: bytes, start: int, end: int) -> Iterator[Span]:
+    lead = before(data, start, 12)
+    if _OPENS.search(lead) and lead[-1:] + after(data, start, 3) not in ORDINARY:
+        yield start, end, 0.7
+
+
+RULES = (
+    Rule("name_zh", "name", f"{_SURNAME}[{GIVEN}]{{1,4}}", 0.8, refine=_in_run, trigger=f"[{HAN}]"),
+    Rule(
+        "name_zh_labelled", "name", rf"""(?:(?:{_LABEL})[是为叫：:"' ]+|[我他她]叫|名叫)({_SURNAME}[{HAN}]{{1,2}})""", 0.9,
+        refine=_introduced, trigger=f"{_LABEL}|叫",
+    ),
+    Rule("name_zh_titled", "name", f"({_SURNAME})(?:{_TITLE})", 0.7, refine=_titled, trigger=_TITLE),
+)  # fmt: skip
