@@ -68,10 +68,64 @@ CREATE TABLE consents (
 );
 """
 
+_GATES = """
+CREATE TABLE fingerprints (id INTEGER PRIMARY KEY AUTOINCREMENT, sealed BLOB NOT NULL);
+CREATE TABLE judgements (rule TEXT PRIMARY KEY, judged INTEGER NOT NULL, wrong INTEGER NOT NULL);
+"""
+
+_MEMORY = """
+CREATE TABLE memory_notes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, namespace TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,
+    at REAL NOT NULL, size INTEGER NOT NULL, UNIQUE (namespace, name)
+);
+CREATE TABLE memory_terms (
+    term TEXT, note INTEGER, times INTEGER NOT NULL, PRIMARY KEY (term, note)
+) WITHOUT ROWID;
+CREATE INDEX memory_terms_note ON memory_terms (note);
+CREATE TABLE memory_shares (namespace TEXT, peer TEXT, PRIMARY KEY (namespace, peer));
+"""
+
+_TASKS = """
+CREATE TABLE tasks (
+    id TEXT PRIMARY KEY, direction TEXT NOT NULL, peer TEXT NOT NULL, parent TEXT, created REAL NOT NULL,
+    due REAL, sealed BLOB NOT NULL
+);
+CREATE INDEX tasks_created ON tasks (created);
+CREATE INDEX tasks_due ON tasks (due) WHERE due IS NOT NULL;
+CREATE INDEX tasks_parent ON tasks (parent) WHERE parent IS NOT NULL;
+"""
+
+_FEDERATION = """
+CREATE TABLE peers (node_id TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE trust_history (
+    peer TEXT NOT NULL, at REAL NOT NULL, previous TEXT NOT NULL, level TEXT NOT NULL, score REAL NOT NULL,
+    reason TEXT NOT NULL
+);
+CREATE TABLE invites (fingerprint TEXT PRIMARY KEY, level INTEGER NOT NULL, expires REAL NOT NULL);
+CREATE TABLE cursors (peer TEXT PRIMARY KEY, sent INTEGER NOT NULL, received INTEGER NOT NULL, refused TEXT NOT NULL);
+CREATE TABLE outbox (
+    peer TEXT NOT NULL, nonce INTEGER NOT NULL, id TEXT NOT NULL, type TEXT NOT NULL, expires REAL NOT NULL,
+    size INTEGER NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (peer, nonce)
+);
+CREATE INDEX outbox_expiry ON outbox (expires);
+CREATE TABLE inbox (
+    place INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, peer TEXT NOT NULL, type TEXT NOT NULL,
+    tray TEXT NOT NULL, size INTEGER NOT NULL, sealed BLOB NOT NULL
+);
+CREATE INDEX inbox_tray ON inbox (tray, place);
+CREATE TABLE awaited (id TEXT PRIMARY KEY, peer TEXT NOT NULL, expires REAL NOT NULL);
+CREATE TABLE proposals (id TEXT PRIMARY KEY, expires REAL NOT NULL, sealed BLOB NOT NULL);
+CREATE TABLE used_proposals (id TEXT PRIMARY KEY, expires REAL NOT NULL);
+"""
+
 # Each migration is a list of scripts.
 MIGRATIONS = [
     [
         _CORE,
+        _FEDERATION,
+        _MEMORY,
+        _TASKS,
+        _GATES,
     ],
 ]
 

@@ -1,0 +1,19 @@
+"""`waystation federation`."""
+
+import click
+
+from waystation.cli.audit import listing_command
+from waystation.cli.federation import messages, pairing, standing, voting
+from waystation.cli.tasks import tasks
+
+
+@click.group()
+def federation() -> None:
+    """Pair with other installations, and exchange messages and tasks with them.
+
+    Start with `init --endpoint wss://HOST:PORT` and `invite` on one side, and `join` on the other.
+    """
+
+
+for command in (*pairing.COMMANDS, *messages.COMMANDS, *standing.COMMANDS, *voting.COMMANDS, tasks):
+    federation.add_command(command)

@@ -1,0 +1,63 @@
+"""The `federation` section. The node's key, name, endpoints and peers live in the store instead."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from waystation.config.workers import TaskLimits, Worker
+
+MAX_TTL = 30 * 86_400
+
+GroupName = Annotated[str, Meta(pattern=r"^\w[\w.-]{0,30}\Z")]
+
+
+class BreakerSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    max_usd: Annotated[
+        float, Meta(ge=0, le=1_000_000, description="Suspend a peer whose spend in 24 hours is above this.")
+    ] = 5.0
+    max_failure_rate: Annotated[
+        float,
+        Meta(ge=0, le=1, description="Suspend a peer that failed more than this share of an hour's tasks."),
+    ] = 0.5
+    min_samples: Annotated[int, Meta(ge=1, description="The fewest tasks on which that share is judged.")] = (
+        10
+    )
+    cooldown: Annotated[float, Meta(ge=0, description="Seconds before a suspended peer can come back.")] = (
+        1800
+    )
+    evict_after: Annotated[
+        float, Meta(gt=0, description="Seconds of suspension after which a peer is evicted.")
+    ] = 86_400
+
+
+class FederationSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    listen: Annotated[
+        Annotated[str, Meta(pattern=r"^(\[[0-9a-fA-F:]+\]|[\w.-]+):[0-9]{1,5}\Z")] | None,
+        Meta(description="HOST:PORT to bind, where that differs from the endpoint, as behind a tunnel."),
+    ] = None
+    mdns: Annotated[
+        bool, Meta(description="Announce this node on the local network and list others. It grants nothing.")
+    ] = False
+    heartbeat: Annotated[
+        float, Meta(ge=0.05, le=60, description="Seconds between heartbeats. Three missed ones end a link.")
+    ] = 5.0
+    message_ttl: Annotated[
+        float, Meta(gt=0, le=MAX_TTL, description="Seconds for which a message waits for an offline peer.")
+    ] = 7 * 86_400
+    rate: Annotated[
+        float,
+        Meta(ge=0.1, le=1e6, description="Messages taken from one peer each second. A faster one is slowed."),
+    ] = 5000
+    max_queue_bytes: Annotated[
+        int, Meta(gt=0, description="The most that the outbox holds for one peer, and the inbox from one.")
+    ] = 256 << 20
+    breaker: BreakerSettings = BreakerSettings()
+    groups: Annotated[
+        dict[GroupName, Annotated[tuple[str, ...], Meta(min_length=1, max_length=64)]],
+        Meta(description="Voting groups: each lists its members' names or node ids, this node's too."),
+    ] = {}
+    regions: Annotated[
+        dict[str, str], Meta(description="Where each peer is, by name or node id, for GDPR residency.")
+    ] = {}
+    workers: Annotated[dict[str, Worker], Meta(description="What peers may run here, by name.")] = {}
+    tasks: TaskLimits = TaskLimits()

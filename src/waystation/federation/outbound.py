@@ -1,0 +1,140 @@
+"""The way out: peer state, trust, budget, gates, signature, outbox."""
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from waystation.errors import Refusal
+from waystation.federation import envelope, rules
+from waystation.federation.budget import Budget
+from waystation.federation.envelope import Envelope
+from waystation.federation.message import ANSWER_TYPES, QUORUM_TYPES, TASK_TYPES, VOTING_TYPES, Message
+from waystation.federation.peers import Peer
+from waystation.federation.quorum import Proposal, Vote, digest
+from waystation.federation.wire.frames import Refused
+from waystation.store.database import Transaction
+
+if TYPE_CHECKING:
+    from waystation.federation.node import Node
+
+# How long `send` waits for an acknowledgement before it says "queued".
+ACK_SECONDS = 3.0
+
+Also = Callable[[Transaction, Message], None]
+
+_ADVICE = {
+    "TRUST_TOO_LOW": "It does not trust this node enough for that. Ask its operator to raise the level.",
+    "PEER_SUSPENDED": "It has suspended this node. Ask its operator to reactivate it, or wait.",
+    "QUORUM_REQUIRED": "It does not accept those votes. Both nodes must list the same group.",
+}
+
+
+class Draft(NamedTuple):
+    type: str
+    payload: Any
+    budget: Budget = Budget()
+    reply_to: str | None = None
+    ttl: float | None = None
+    proposal: Proposal | None = None
+    votes: tuple[Vote, ...] = ()
+
+
+async def send(node: "Node", peer: Peer, draft: Draft, also: Also | None = None) -> Message:
+    """Returns once the message is committed to the outbox, with whatever `also` writes."""
+    try:
+        draft, changes = await clear(node, peer, draft)
+        _check_quorum(draft)
+        # A caller that hangs up must not come between the commit and the link hearing of it.
+        message = await node.finish(_queue(node, peer, draft, changes, also))
+    except Refusal as refusal:
+        details = {"peer": peer.id, "messageType": draft.type[:64], "code": refusal.code}
+        node.store.audit.record("message_blocked", "message", "warn", **details)
+        raise
+    node.network.hurry(peer)
+    return message
+
+
+async def clear(node: "Node", peer: Peer, draft: Draft) -> tuple[Draft, tuple[str, ...]]:
+    """The draft as it may go to this peer, and the types of value that the gates altered in it."""
+    # The breaker stops new work. The answer to work that is already paid for still goes out.
+    rules.check_state(peer, suspension_applies=draft.reply_to is None)
+    rules.check_level(peer, draft.type)
+    rules.check_compliance(node, peer, draft.type)
+    budget = draft.budget.after_hop()
+    envelope.check_payload(draft.payload)
+    verdict = await node.guard.screen(
+        draft.payload,
+        rules.destination(peer),
+        block=draft.type not in ANSWER_TYPES,
+        peer=peer.id,
+        direction="out",
+    )
+    return draft._replace(budget=budget, payload=verdict.require()), tuple(c.type for c in verdict.changes)
+
+
+async def delivery(node: "Node", message: Message) -> Literal["delivered", "queued"]:
+    linked = await node.network.reach(message.recipient)
+    answered, refused = await node.outbox.outcome(message.id, ACK_SECONDS if linked else 0)
+    if refused:
+        raise _refusal(refused)
+    return "delivered" if answered else "queued"
+
+
+def _check_quorum(draft: Draft) -> None:
+    if draft.type not in QUORUM_TYPES + VOTING_TYPES:
+        return
+    if draft.proposal is None:
+        raise Refusal(
+            "QUORUM_REQUIRED",
+            f"{draft.type} needs a group's votes. Start with `waystation federation propose`.",
+        )
+    if draft.type != "quorum-vote" and digest(draft.payload) != draft.proposal.payload_digest:
+        raise Refusal(
+            "PII_BLOCKED", "The gates would alter the proposal for a node that must see it. Reword it."
+        )
+
+
+async def _queue(
+    node: "Node", peer: Peer, draft: Draft, changes: tuple[str, ...], also: Also | None
+) -> Message:
+    # The peer may have gone while the gates ran. Nothing is awaited before the commit, which keeps order.
+    rules.check_state(node.peers.find(peer.id), suspension_applies=False)
+    now = time.time()
+    unsigned = Envelope(
+        origin=node.id,
+        recipient=peer.id,
+        type=draft.type,
+        nonce=node.outbox.next_nonce(peer.id),
+        sent=int(now * 1000),
+        expires=int((now + (draft.ttl or node.settings.message_ttl)) * 1000),
+        budget=draft.budget,
+        payload=draft.payload,
+        reply_to=draft.reply_to,
+        changes=changes,
+        proposal=draft.proposal,
+        votes=draft.votes,
+    )
+    signed = envelope.sign(node.identity, unsigned)
+    message = unsigned.as_message(signed)
+
+    def record(tx: Transaction) -> None:
+        if message.type in TASK_TYPES:
+            node.tasks.sent(tx, message)
+        elif message.type == "memory-query":
+            node.queries.sent(tx, message)
+        if also:
+            also(tx, message)
+
+    await node.outbox.add(message, unsigned.nonce, signed, record)
+    node.store.audit.record(
+        "message_sent", "message", peer=peer.id, messageId=message.id, messageType=message.type
+    )
+    return message
+
+
+def _refusal(refused: Refused) -> Refusal:
+    if refused.held:
+        return Refusal(
+            refused.code, "The peer's gates put the message in quarantine. Its operator can release it."
+        )
+    return Refusal(refused.code, f"The peer refused the message. {_ADVICE.get(refused.code, '')}".strip())

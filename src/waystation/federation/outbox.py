@@ -1,0 +1,211 @@
+"""Signed messages, kept in order for each peer until it has acknowledged them."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from waystation.errors import Refusal
+from waystation.federation import cursors
+from waystation.federation.message import TASK_TYPES, Message
+from waystation.federation.quorum import digest
+from waystation.federation.wire.frames import WINDOW, WINDOW_BYTES, Ack, Refused
+from waystation.lru import Lru
+from waystation.store.database import Transaction
+
+if TYPE_CHECKING:
+    from waystation.federation.node import Node
+
+Outcome = Refused | None
+
+
+class Queued(NamedTuple):
+    nonce: int
+    id: str
+    signed: bytes
+
+
+class Settled(NamedTuple):
+    nonce: int
+    id: str
+    type: str
+    size: int
+
+
+@dataclass
+class Lane:
+    """One peer's queue."""
+
+    nonce: int = 0
+    count: int = 0
+    size: int = 0
+    # While a link keeps up, messages pass to it here. Once it is behind, it reads them from the store.
+    fresh: list[Queued] = field(default_factory=list)
+    behind: bool = True
+    more: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Outbox:
+    def __init__(self, node: "Node") -> None:
+        self._node = node
+        self._db = node.store.db
+        self.lanes: defaultdict[str, Lane] = defaultdict(Lane)
+        self._outcomes: Lru[str, asyncio.Future[Outcome]] = Lru(16 * WINDOW)
+        self._watched: set[str] = set()
+
+    async def load(self) -> None:
+        for peer_id, nonce in (await self._db.read(cursors.last_sent)).items():
+            self.lanes[peer_id].nonce = nonce
+        totals = "SELECT peer, COUNT(*), SUM(size) FROM outbox GROUP BY peer"
+        for peer_id, count, size in await self._db.read(lambda tx: tx.query(totals)):
+            self.lanes[peer_id].count, self.lanes[peer_id].size = count, int(size)
+
+    def next_nonce(self, peer_id: str) -> int:
+        """It follows the clock, so that it still rises after the store is restored from a backup."""
+        lane = self.lanes[peer_id]
+        lane.nonce = max(lane.nonce + 1, time.time_ns() // 1000)
+        return lane.nonce
+
+    async def add(
+        self, message: Message, nonce: int, signed: bytes, also: Callable[[Transaction], None]
+    ) -> None:
+        lane = self.lanes[message.recipient]
+        if lane.size >= self._node.settings.max_queue_bytes:
+            raise Refusal(
+                "OUTBOX_FULL", "Too much is waiting for that peer. Try again when it has caught up."
+            )
+        row = [message.recipient, nonce, message.id, message.type, message.expires, len(signed)]
+
+        def write(tx: Transaction) -> None:
+            also(tx)
+            tx.execute(
+                "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?)", [*row, self._node.store.seal(signed)]
+            )
+            cursors.note_sent(tx, message.recipient, nonce)
+
+        await self._db.run(write)
+        self._outcomes.put(message.id, asyncio.get_running_loop().create_future())
+        lane.count += 1
+        lane.size += len(signed)
+        if len(lane.fresh) >= 2 * WINDOW or lane.size > 2 * WINDOW_BYTES:
+            lane.behind = True
+        if not lane.behind:
+            lane.fresh.append(Queued(nonce, message.id, signed))
+        lane.more.set()
+
+    async def following(self, peer_id: str, nonce: int) -> list[Queued]:
+        """The next messages after this nonce, as soon as there are any."""
+        lane = self.lanes[peer_id]
+        while True:
+            lane.more.clear()
+            found, lane.fresh = lane.fresh, []
+            if lane.behind:
+                lane.behind = False
+                found = await self._db.read(lambda tx: self._read(tx, peer_id, nonce))
+                lane.behind |= bool(found)
+            if found := [queued for queued in found if queued.nonce > nonce]:
+                return found
+            if not lane.behind:
+                await lane.more.wait()
+
+    async def outcome(self, message_id: str, seconds: float) -> tuple[bool, Outcome]:
+        """Whether the peer has answered within the time, and its refusal if it made one."""
+        future = self._outcomes.get(message_id)
+        if future is None:
+            return False, None
+        self._watched.add(message_id)
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await asyncio.shield(future)
+        finally:
+            self._watched.discard(message_id)
+        return future.done(), future.result() if future.done() else None
+
+    def resolve(self, message_id: str, outcome: Outcome) -> None:
+        if (future := self._outcomes.get(message_id)) and not future.done():
+            future.set_result(outcome)
+
+    async def acknowledge(self, peer_id: str, ack: Ack) -> None:
+        refused = {refusal.nonce: refusal for refusal in ack.refused}
+        await self._settle(peer_id, "nonce <= ?", ack.through, refused.get)
+
+    async def abandon(self, peer_id: str, code: str, expired_by: float = 1e18) -> int:
+        """Give up on the peer's messages, or on those that expire by a certain time."""
+        return await self._settle(peer_id, "expires <= ?", expired_by, lambda nonce: Refused(nonce, code))
+
+    async def peers_with_expired(self, now: float) -> list[str]:
+        expired = "SELECT DISTINCT peer FROM outbox WHERE expires <= ?"
+        return [peer_id for (peer_id,) in await self._db.read(lambda tx: tx.query(expired, [now]))]
+
+    async def _settle(
+        self, peer_id: str, condition: str, bound: float, outcome_of: Callable[[int], Outcome]
+    ) -> int:
+        def delete(tx: Transaction) -> list[Settled]:
+            which = f"FROM outbox WHERE peer = ? AND {condition}"
+            rows = list(
+                map(Settled._make, tx.query(f"SELECT nonce, id, type, size {which}", [peer_id, bound]))
+            )
+            tx.execute(f"DELETE {which}", [peer_id, bound])
+            for row in rows:
+                if refused := outcome_of(row.nonce):
+                    self._report(tx, peer_id, row, refused)
+            return rows
+
+        rows = await self._db.run(delete)
+        lane = self.lanes[peer_id]
+        lane.count -= len(rows)
+        lane.size -= sum(row.size for row in rows)
+        for row in rows:
+            self._announce(peer_id, row, outcome_of(row.nonce))
+        return len(rows)
+
+    def _report(self, tx: Transaction, peer_id: str, row: Settled, refused: Refused) -> None:
+        """A failure reaches whoever sent the message, even if they stopped waiting long ago."""
+        if row.type in TASK_TYPES:
+            self._node.tasks.undelivered(tx, row.id, refused.code, refused.held)
+        if row.id not in self._watched:
+            now = time.time()
+            notice = Message(
+                id=digest(["undelivered", row.id])[:32],
+                sender=peer_id,
+                recipient=self._node.id,
+                type="undelivered",
+                payload={
+                    "messageId": row.id,
+                    "type": row.type,
+                    "error": refused.code,
+                    "quarantined": refused.held,
+                },
+                reply_to=row.id,
+                sent=now,
+                expires=now,
+            )
+            self._node.inbox.put(tx, notice)
+
+    def _announce(self, peer_id: str, row: Settled, refused: Outcome) -> None:
+        self.resolve(row.id, refused)
+        details = {"peer": peer_id, "messageId": row.id, "messageType": row.type}
+        if refused is None:
+            self._node.store.audit.record("message_acknowledged", "message", **details)
+            return
+        self._node.store.audit.record("message_undelivered", "message", "warn", code=refused.code, **details)
+        if row.type in TASK_TYPES:
+            self._node.tasks.wake(row.id)
+
+    def _read(self, tx: Transaction, peer_id: str, nonce: int) -> list[Queued]:
+        """One window's worth, so that a long queue of large messages never fills the memory."""
+        sizes = "SELECT nonce, size FROM outbox WHERE peer = ? AND nonce > ? ORDER BY nonce LIMIT ?"
+        last, total = nonce, 0
+        for last, size in tx.query(sizes, [peer_id, nonce, WINDOW]):  # noqa: B007
+            total += size
+            if total >= WINDOW_BYTES:
+                break
+        rows = tx.query(
+            "SELECT nonce, id, sealed FROM outbox WHERE peer = ? AND nonce > ? AND nonce <= ? ORDER BY nonce",
+            [peer_id, nonce, last],
+        )
+        return [Queued(nonce, id, self._node.store.unseal(sealed)) for nonce, id, sealed in rows]

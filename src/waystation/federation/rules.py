@@ -1,0 +1,54 @@
+"""The checks that a message meets in both directions, before the gates."""
+
+from typing import TYPE_CHECKING, cast
+
+from waystation.errors import Refusal
+from waystation.federation.message import LOWEST_LEVEL
+from waystation.federation.peers import Peer
+from waystation.gates.policy import Destination
+
+if TYPE_CHECKING:
+    from waystation.federation.node import Node
+
+# What a peer's consent is asked for under GDPR. A bare heartbeat needs none.
+_PURPOSES = {
+    "task-assignment": "tasks",
+    "task-result": "tasks",
+    "task-cancel": "tasks",
+    "agent-handoff": "tasks",
+    "agent-spawn": "tasks",
+    "memory-query": "memory",
+    "memory-response": "memory",
+}
+
+
+def check_state(peer: Peer, suspension_applies: bool) -> None:
+    if peer.state == "EVICTED" or (peer.state == "SUSPENDED" and suspension_applies):
+        raise Refusal(
+            f"PEER_{peer.state}",
+            f"{peer.name} is {peer.state.lower()}: {peer.breaker.cause}. "
+            f"`waystation federation reactivate {peer.name}` takes it back.",
+        )
+
+
+def check_level(peer: Peer, type: str) -> None:
+    needed = LOWEST_LEVEL.get(type)
+    if needed is None:
+        raise Refusal("UNKNOWN_TYPE", f"A message's type is one of {', '.join(LOWEST_LEVEL)}.")
+    if peer.level < needed:
+        raise Refusal(
+            "TRUST_TOO_LOW",
+            f"{type} needs {needed.name}, and {peer.name} is {peer.level.name}. "
+            f"See `waystation federation trust {peer.name} --review`.",
+        )
+
+
+def check_compliance(node: "Node", peer: Peer, type: str) -> None:
+    regions = node.settings.regions
+    region = regions.get(peer.id) or regions.get(peer.name)
+    node.store.compliance.check("peer", peer.id, region, _PURPOSES.get(type, "context"))
+
+
+def destination(peer: Peer) -> Destination:
+    """The peer's column in the gates' policy."""
+    return cast(Destination, peer.level.name.lower())

@@ -1,0 +1,74 @@
+"""The transports in use, each loaded when it is first needed, and the ports that they listen on."""
+
+import asyncio
+
+from waystation.errors import Refusal
+from waystation.federation.endpoints import Endpoint, parse_endpoint, require_quic
+from waystation.federation.identity import Identity
+from waystation.federation.wire.transport import Connection, Serve, Transport
+from waystation.federation.wire.wss import Wss
+
+# A scheme, a host (None is every interface) and a port.
+Port = tuple[str, str | None, int]
+
+
+class Transports:
+    def __init__(self, identity: Identity, serve: Serve) -> None:
+        self._identity = identity
+        self._serve = serve
+        self._loaded: dict[str, Transport] = {}
+        self._wanted: tuple[frozenset[Port], str] = (frozenset(), "")
+        self._listening: set[Port] = set()
+        self._changing = asyncio.Lock()
+        self.problems: list[str] = []
+
+    @property
+    def relay_url(self) -> str:
+        return self._loaded["quic"].relay_url() if "quic" in self._loaded else ""
+
+    async def listen(self, endpoints: tuple[str, ...], override: str | None, relay: str) -> None:
+        """Listen for exactly these. A port that cannot be had is a problem, and is tried at the next call."""
+        async with self._changing:
+            ports = frozenset(_port(parse_endpoint(text), override) for text in endpoints)
+            # A port on every interface covers the same port on loopback.
+            ports -= {
+                (scheme, host, port) for scheme, host, port in ports if host and (scheme, None, port) in ports
+            }
+            if (ports, relay) != self._wanted:
+                await self.close()
+                self._wanted = ports, relay
+            problems = []
+            for scheme, host, port in ports - self._listening:
+                try:
+                    await self._transport(scheme).listen(host, port, self._serve)
+                    self._listening.add((scheme, host, port))
+                except (OSError, Refusal) as error:
+                    problems.append(f"Cannot listen for {scheme} on port {port}: {error}")
+            self.problems = problems
+
+    async def dial(self, endpoint: Endpoint) -> Connection:
+        return await self._transport(endpoint.scheme).dial(endpoint)
+
+    async def close(self) -> None:
+        loaded, self._loaded, self._listening = self._loaded, {}, set()
+        for transport in loaded.values():
+            await transport.close()
+
+    def _transport(self, scheme: str) -> Transport:
+        if scheme not in self._loaded:
+            if scheme == "wss":
+                self._loaded[scheme] = Wss()
+            else:
+                require_quic()
+                from waystation.federation.wire.quic import Quic
+
+                self._loaded[scheme] = Quic(self._identity.for_quic(), self._wanted[1])
+        return self._loaded[scheme]
+
+
+def _port(endpoint: Endpoint, override: str | None) -> Port:
+    if override:
+        bound = parse_endpoint(f"{endpoint.scheme}://{override}")
+        return bound.scheme, bound.host, bound.port
+    # The advertised host may be a router's or a DNS name, which this machine cannot bind.
+    return endpoint.scheme, endpoint.host if endpoint.is_loopback else None, endpoint.port
