@@ -18,6 +18,11 @@ def state_dir() -> Path:
     return folder
 
 
+def daemon_file(instance: str | None = None) -> Path:
+    """Where a running daemon records its address and token. Its lock and its log lie beside it."""
+    return state_dir() / (f"daemon-{instance}.json" if instance else "daemon.json")
+
+
 def write_private(path: Path, data: bytes) -> None:
     """Replace a file in one step, so that it is never seen half written or readable by others."""
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=path.name)

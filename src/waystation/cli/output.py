@@ -1,16 +1,14 @@
 """Printing for people and, with `--json`, for programs."""
 
 import json
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+from waystation.terminal import printable
 
-# Control and direction characters would let another party's text drive the terminal.
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 
 
 def print_json(document: Any) -> None:
@@ -18,7 +16,7 @@ def print_json(document: Any) -> None:
 
 
 def say(text: str = "", *, err: bool = False) -> None:
-    click.echo(_printable(text), err=err)
+    click.echo(printable(text), err=err)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -29,8 +27,4 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 def _cell(value: object) -> str:
-    return "-" if value is None else _printable(" ".join(str(value).split()))
-
-
-def _printable(text: str) -> str:
-    return _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+    return "-" if value is None else printable(" ".join(str(value).split()))

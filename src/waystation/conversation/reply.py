@@ -1,0 +1,53 @@
+"""A reply, as a sequence of events in no dialect.
+
+Text and Reasoning arrive in pieces, and a Reasoning with state ends its block. A ToolCall is always
+whole, so half a call can never reach a client. The last event is a Finish or a Failure.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from waystation.conversation.failure import Failure
+from waystation.conversation.request import Json, Native, Reasoning, Text, ToolCall
+from waystation.conversation.usage import Usage
+
+FinishReason = Literal["stop", "stop_sequence", "tool_use", "length", "filter"]
+
+
+class BlockStart(Struct, gc=False):
+    """The next piece begins a block with these fields. Only for a client of the provider's dialect."""
+
+    wire: Json
+
+
+class Annotation(Struct, gc=False):
+    """A citation or the like on the current text. Only for a client of the provider's dialect."""
+
+    wire: Json
+
+
+class Finish(Struct, gc=False):
+    reason: FinishReason
+    usage: Usage
+    stop_sequence: str | None = None
+    wire: Json | None = None
+
+
+Event = Text | Reasoning | ToolCall | Native | BlockStart | Annotation | Finish | Failure
+
+
+def joined(events: list[Event]) -> list[Event]:
+    """The same reply, with each block's pieces made one."""
+    whole: list[Event] = []
+    pieces: list[str] = []
+    for event, following in zip(events, [*events[1:], None], strict=False):
+        if not isinstance(event, Text | Reasoning):
+            whole.append(event)
+            continue
+        pieces.append(event.text)
+        if type(following) is not type(event) or (isinstance(event, Reasoning) and event.state is not None):
+            whole.append(replace(event, text="".join(pieces)))
+            pieces.clear()
+    return whole

@@ -1,0 +1,237 @@
+"""A provider's Chat Completions reply, to events."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from waystation.conversation.reply import Annotation
+from waystation.conversation.request import Json, Reasoning, Text, ToolCall
+from waystation.conversation.usage import Usage
+from waystation.dialects.reader import ReplyReader, count, provider_failure
+from waystation.dialects.wire import decode, dumps, without
+
+
+# Typed, since the decoder then skips the half of each chunk that only repeats the last one.
+class _Function(Struct, gc=False):
+    name: str | None = None
+    arguments: str | Json | None = None
+
+
+class _Fragment(Struct, gc=False):
+    index: int | None = None
+    id: str | None = None
+    function: _Function | None = None
+    extra_content: Json | None = None
+
+
+class _Delta(Struct, gc=False):
+    content: str | list[Json] | None = None
+    refusal: str | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+    reasoning_details: list[Json] | None = None
+    encrypted_content: str | None = None
+    extra_content: Json | None = None
+    tool_calls: list[_Fragment] | None = None
+    function_call: _Function | None = None
+    annotations: list[Json] | None = None
+
+
+class _Choice(Struct, gc=False):
+    delta: _Delta | None = None
+    message: _Delta | None = None
+    finish_reason: str | None = None
+    stop_reason: Any = None  # the stop sequence that matched, where a server tells it
+    logprobs: Json | None = None
+    usage: Json | None = None
+    error: Any = None
+
+
+class _Chunk(Struct, gc=False):
+    choices: list[_Choice] | None = None
+    usage: Json | None = None
+    error: Any = None
+    base_resp: Json | None = None
+    message: Any = None
+
+
+_CHUNK = msgspec.json.Decoder(_Chunk)
+_OURS = ("id", "object", "created", "model", "choices")
+
+
+class _OpenCall(Struct):
+    id: str = ""
+    name: str = ""
+    pieces: list[str] = []
+    signature: Json | None = None
+
+
+class ChatReader(ReplyReader):
+    def __init__(self, notes: list[str]) -> None:
+        super().__init__(notes)
+        self._calls: list[_OpenCall] = []
+        self._by_id: dict[str, _OpenCall] = {}
+        self._by_index: dict[int | None, _OpenCall] = {}
+        self._state: Json = {}
+        self._reason: str | None = None
+        self._stop_sequence: str | None = None
+        self._wire: Json = {}
+
+    def _read(self, payload: bytes) -> None:
+        if payload == b"[DONE]":
+            self._conclude()
+        else:
+            self._chunk(payload)
+
+    def _read_whole(self, body: bytes) -> None:
+        if not self._chunk(body).choices:
+            raise provider_failure(200, body)
+        self._conclude()
+
+    def _chunk(self, payload: bytes) -> _Chunk:
+        chunk: _Chunk = decode(payload, _CHUNK)
+        if chunk.usage:
+            self._count(chunk.usage)
+            self._wire = without(decode(payload), _OURS)
+        if chunk.error or (chunk.base_resp and chunk.base_resp.get("status_code")):
+            raise provider_failure(200, payload)
+        if not chunk.choices:
+            if chunk.message and not chunk.usage:  # an error with no `error` key
+                raise provider_failure(200, payload)
+            return chunk
+        choice = chunk.choices[0]
+        if delta := choice.delta or choice.message:
+            self._delta(delta, whole=choice.delta is None)
+        if choice.logprobs:
+            self._events.append(Annotation({"logprobs": choice.logprobs}))
+        if choice.usage:
+            self._count(choice.usage)
+        if choice.error:
+            raise provider_failure(200, dumps(choice.error).encode())
+        if choice.finish_reason:
+            self._reason = choice.finish_reason
+            self._stop_sequence = choice.stop_reason if isinstance(choice.stop_reason, str) else None
+        return chunk
+
+    def _delta(self, delta: _Delta, whole: bool) -> None:
+        thought = delta.reasoning_content or delta.reasoning
+        if delta.reasoning_details:
+            self._details(delta.reasoning_details)
+            thought = thought or "".join([detail.get("text") or "" for detail in delta.reasoning_details])
+        if thought:
+            self._append(Reasoning, thought)
+        if text := delta.content or delta.refusal:
+            self._append(
+                Text, text if isinstance(text, str) else "".join([p.get("text") or "" for p in text])
+            )
+        if delta.tool_calls:
+            for position, fragment in enumerate(delta.tool_calls):
+                self._fragment(fragment, position if whole else fragment.index, whole)
+        elif delta.function_call:
+            self._fragment(_Fragment(function=delta.function_call), 0, whole)
+        if delta.encrypted_content:
+            self._state["encrypted_content"] = (
+                self._state.get("encrypted_content", "") + delta.encrypted_content
+            )
+        if delta.extra_content:
+            self._state["extra_content"] = delta.extra_content
+        if delta.annotations:
+            self._events.append(Annotation({"annotations": delta.annotations}))
+
+    def _append(self, kind: type[Text] | type[Reasoning], text: str) -> None:
+        """Pieces that arrive in one read leave as one, which is most of the saving on a fast stream."""
+        if self._events and isinstance(last := self._events[-1], kind):
+            last.text += text
+        else:
+            self._events.append(kind(text))
+
+    def _details(self, details: list[Json]) -> None:
+        """Streamed details come in pieces, and must go back as the blocks that were signed."""
+        kept: list[Json] = self._state.setdefault("reasoning_details", [])
+        for detail in details:
+            last = kept[-1] if kept else {}
+            field = "summary" if "summary" in last else "text"
+            if field in last and all(last.get(key) == detail.get(key) for key in ("type", "index")):
+                whole = (last[field] or "") + (detail.get(field) or "")
+                last |= {key: value for key, value in detail.items() if value} | {field: whole}
+            else:
+                kept.append(detail)
+
+    def _fragment(self, fragment: _Fragment, index: int | None, whole: bool) -> None:
+        function = fragment.function or _Function()
+        call = None if whole else self._continued(fragment.id, index, function.name)
+        if call is None:
+            call = _OpenCall()
+            self._calls.append(call)
+        self._by_index[index] = call
+        if fragment.id:
+            call.id = call.id or fragment.id
+            self._by_id[fragment.id] = call
+        call.name = call.name or function.name or ""
+        call.signature = fragment.extra_content or call.signature
+        if arguments := function.arguments:
+            call.pieces.append(arguments if isinstance(arguments, str) else dumps(arguments))
+
+    def _continued(self, call_id: str | None, index: int | None, name: str | None) -> _OpenCall | None:
+        """The call that a fragment belongs to. Ids and indexes both repeat and both go missing."""
+        at_index = self._by_index.get(index)
+        with_id = self._by_id.get(call_id) if call_id else None
+        known = at_index if at_index and at_index.id == call_id else with_id or at_index
+        if not name:
+            if known or (call_id and index is not None):
+                return known
+            return self._calls[-1] if self._calls else None
+        if known is None or known is not at_index:
+            # A name at a new index starts a call, even under an id that was used before.
+            return known if index is None else None
+        if call_id and known.id and call_id != known.id:
+            return None
+        if known.name and (known.name != name or _is_complete(known)):
+            return None
+        return known
+
+    def _count(self, usage: Json) -> None:
+        details = usage.get("prompt_tokens_details")
+        counted = Usage(
+            count(usage, "prompt_tokens"),
+            count(usage, "completion_tokens"),
+            count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens", "cached_tokens"),
+            count(details, "cache_write_tokens", "cache_creation_input_tokens"),
+            count(usage.get("completion_tokens_details"), "reasoning_tokens"),
+        )
+        if counted.input or counted.output:
+            self.usage = counted
+
+    def _conclude(self) -> None:
+        calls = [call for call in self._calls if call.id or call.name or call.pieces]
+        if any(signatures := [call.signature for call in calls]):
+            self._state["calls"] = signatures
+        held = len(self._events)
+        if self._state:
+            self._events.append(Reasoning("", self._state))
+        self._events += [ToolCall(call.id, call.name, "".join(call.pieces)) for call in calls]
+        try:
+            reason = "stop_sequence" if self._stop_sequence and self._reason == "stop" else self._reason
+            self._finish(reason or "stop", self._stop_sequence, self._wire)
+        finally:
+            if not self.over:  # the reason was a failure, so its calls must not run
+                del self._events[held:]
+
+    def _cut_off(self) -> None:
+        if self._reason is None:
+            super()._cut_off()
+        self._conclude()
+
+    def _in_call(self) -> bool:
+        return bool(self._calls) and self._reason is None
+
+
+def _is_complete(call: _OpenCall) -> bool:
+    if not call.pieces or not call.pieces[-1].rstrip().endswith("}"):
+        return False
+    try:
+        decode("".join(call.pieces))
+    except ValueError:
+        return False
+    return True

@@ -1,0 +1,199 @@
+"""A neutral request, already fitted to the model, to a Chat Completions body."""
+
+from waystation.catalog.model import Model
+from waystation.conversation.request import (
+    Json,
+    Media,
+    Message,
+    Native,
+    Part,
+    Reasoning,
+    Request,
+    Text,
+    Tool,
+    ToolCall,
+    ToolResult,
+    text_of,
+)
+from waystation.dialects import openai
+from waystation.dialects.chat.read_request import REWRITTEN, STATE_FIELDS
+from waystation.dialects.thinking import switched
+from waystation.dialects.wire import put, sealed, without
+
+MAX_STOPS = 4  # the gateway enforces them all in any case
+FILLER = " "  # stands in for reasoning that is required and was lost
+_REWRITTEN_IN_MESSAGE = frozenset(
+    {"tool_calls", "function_call", "reasoning_content", "reasoning", *STATE_FIELDS}
+    | {"refusal", "annotations", "audio", "parsed"}  # what an SDK echoes from a reply
+)
+
+
+def write_request(request: Request, model: Model) -> Json:
+    same = request.dialect == "chat"
+    body = {"model": request.model, **(without(request.wire, REWRITTEN) if same else {})}
+    body["messages"] = _History(model, same).write(request.messages)
+    if request.tools:
+        body |= _tools(request, model, same)
+    if request.max_tokens:
+        body[model.max_tokens_field] = request.max_tokens
+    put(body, temperature=request.temperature, top_p=request.top_p, stop=request.stop[:MAX_STOPS] or None)
+    if request.stream:
+        body["stream"] = True
+        body["stream_options"] = {"include_usage": True}
+    if request.output is None:
+        body.pop("response_format", None)
+    elif request.output.schema is None:
+        body["response_format"] = {"type": "json_object"}
+    elif not same:
+        body["response_format"] = {"type": "json_schema", "json_schema": openai.write_schema(request.output)}
+    return switched(body, request, model.thinking)
+
+
+def _tools(request: Request, model: Model, same: bool) -> Json:
+    tools = [_tool(tool, same) for tool in request.tools]
+    choice = request.tool_choice
+    fields: Json
+    if model.tool_format == "function_call":
+        fields = {"functions": [tool["function"] for tool in tools if "function" in tool]}
+        if choice and choice.mode != "required":
+            fields["function_call"] = {"name": choice.name} if choice.name else choice.mode
+        return fields
+    fields = {"tools": tools}
+    if choice:
+        named = {"type": "function", "function": {"name": choice.name}}
+        fields["tool_choice"] = named if choice.name else choice.mode
+    put(fields, parallel_tool_calls=request.parallel_calls)
+    return fields
+
+
+def _tool(tool: Tool, same: bool) -> Json:
+    kept = (same and tool.wire) or {}
+    if tool.kind == "hosted":
+        return kept
+    function = {**kept.get("function", {}), "name": tool.name}
+    put(function, description=tool.description or None, parameters=tool.schema)
+    return {**kept, "type": "function", "function": function}
+
+
+class _History:
+    def __init__(self, model: Model, same: bool) -> None:
+        self._model = model
+        self._same = same
+        self._written: list[Json] = []
+        self._calls: list[ToolCall] = []  # of the latest assistant message
+        # Once a model has shown reasoning it may insist on it. Earlier turns stay as they were sent.
+        self._needs_reasoning = model.reasoning_replay == "required"
+
+    def write(self, messages: list[Message]) -> list[Json]:
+        first = next((n for n, message in enumerate(messages) if message.role != "system"), len(messages))
+        if first:
+            parts = [part for message in messages[:first] for part in message.parts]
+            self._written.append({"role": "system", "content": self._flat(parts)})
+        for message in messages[first:]:
+            if message.role == "tool":
+                self._results(message.parts)
+            elif message.role == "assistant":
+                self._assistant(message)
+            else:
+                content = self._content if message.role == "user" else self._flat
+                self._written.append(
+                    {**self._kept(message), "role": message.role, "content": content(message.parts)}
+                )
+        return self._written
+
+    def _assistant(self, message: Message) -> None:
+        parts = message.parts
+        self._calls = [part for part in parts if type(part) is ToolCall]
+        text = self._flat([part for part in parts if type(part) is Text])
+        if not text and not self._calls:
+            return
+        written = {**self._kept(message), "role": "assistant", "content": text or None}
+        signatures = self._reasoning(written, [part for part in parts if type(part) is Reasoning])
+        calls = [
+            self._call(call, signatures[n] if n < len(signatures) else None)
+            for n, call in enumerate(self._calls)
+        ]
+        if calls and self._model.tool_format == "function_call":
+            written["function_call"] = calls[0]["function"]
+        elif calls:
+            if not signatures:
+                calls[0] |= self._model.unsigned_call
+            written["tool_calls"] = calls
+        self._written.append(written)
+
+    def _reasoning(self, written: Json, reasoning: list[Reasoning]) -> list[Json | None]:
+        """Put reasoning on the message, and return the signatures that belong on its calls."""
+        field = self._model.reasoning_field
+        if not reasoning:
+            if self._needs_reasoning and (self._calls or self._model.reasoning_replay == "required"):
+                written[field] = FILLER
+            return []
+        state: Json = {}
+        for part in reasoning:
+            state |= (part.dialect == "chat" and part.state) or {}
+        if text := "".join([part.text for part in reasoning]):
+            written[field] = sealed(text) if all(part.issuer for part in reasoning) else text
+            self._needs_reasoning = True
+        elif self._needs_reasoning:
+            written[field] = FILLER
+        written |= {key: sealed(state[key]) for key in STATE_FIELDS if key in state}
+        signatures = state.get("calls")
+        return signatures if isinstance(signatures, list) else []
+
+    def _call(self, call: ToolCall, signature: Json | None) -> Json:
+        written = {
+            "id": call.id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": call.arguments},
+        }
+        if self._same and call.wire:
+            written = without(call.wire, ("index", "extra_content")) | written
+        return {**written, "extra_content": sealed(signature)} if signature else written
+
+    def _results(self, results: list[Part]) -> None:
+        """A tool message takes only text, so its images follow in a user message."""
+        media: list[Part] = []
+        for call, result in zip(self._calls, results, strict=True):
+            assert type(result) is ToolResult
+            parts = result.parts
+            if attached := [part for part in parts if type(part) is not Text]:
+                media += [Text(f"From the result of {call.name} ({call.id}):"), *attached]
+                parts = [part for part in parts if type(part) is Text]
+                parts.append(Text("[The attachment follows in the next user message.]"))
+            content = self._flat(parts)
+            if self._model.tool_format == "function_call":
+                self._written.append({"role": "function", "name": call.name, "content": content})
+            else:
+                kept = (self._same and result.wire) or {}
+                self._written.append({**kept, "role": "tool", "tool_call_id": call.id, "content": content})
+        if media:
+            self._written.append({"role": "user", "content": self._content(media)})
+
+    def _kept(self, message: Message) -> Json:
+        return without(message.wire, _REWRITTEN_IN_MESSAGE) if self._same and message.wire else {}
+
+    def _flat(self, parts: list[Part]) -> str | list[Json]:
+        """One string, which every provider takes, unless that would lose the client's cache markers."""
+        if self._same and self._model.content == "parts" and any(type(p) is Text and p.wire for p in parts):
+            return [self._part(part) for part in parts]
+        return text_of(parts)
+
+    def _content(self, parts: list[Part]) -> str | list[Json]:
+        if self._model.content == "text" or (len(parts) == 1 and type(parts[0]) is Text):
+            return self._flat(parts)
+        return [self._part(part) for part in parts]
+
+    def _part(self, part: Part) -> Json:
+        assert isinstance(part, Text | Media | Native)
+        kept = (self._same and part.wire) or {}
+        match part:
+            case Text():
+                return {**kept, "type": "text", "text": part.text}
+            case Media(kind="image"):
+                image = {**kept.get("image_url", {}), "url": sealed(part.url)}
+                return {**kept, "type": "image_url", "image_url": image}
+            case Media():
+                file = {"filename": part.name or "document.pdf", "file_data": sealed(part.url)}
+                return {**kept, "type": "file", "file": file}
+        audio = kept.get("input_audio")
+        return kept if audio is None else {**kept, "input_audio": sealed(audio)}

@@ -1,0 +1,128 @@
+"""A provider's Messages reply, to events."""
+
+from waystation.conversation.reply import Annotation, BlockStart
+from waystation.conversation.request import Json, Native, Reasoning, Text, ToolCall
+from waystation.conversation.usage import Usage
+from waystation.dialects.reader import ReplyReader, count, provider_failure
+from waystation.dialects.wire import decode, dumps, without
+
+_OURS = ("id", "type", "role", "model", "content", "stop_sequence", "usage")
+
+
+class MessagesReader(ReplyReader):
+    def __init__(self, notes: list[str]) -> None:
+        super().__init__(notes)
+        # By index: each open block, and the pieces of its JSON, signature or other content.
+        self._open: dict[int, tuple[Json, list[str]]] = {}
+        self._message: Json = {}
+        self._counts: Json = {}
+
+    def _read(self, payload: bytes) -> None:
+        event = decode(payload)
+        match event.get("type"):
+            case "content_block_delta":
+                self._delta(event.get("index", 0), event["delta"])
+            case "content_block_start":
+                self._start(event.get("index", 0), event["content_block"])
+            case "content_block_stop":
+                self._stop(event.get("index", 0))
+            case "message_start":
+                self._update(event["message"])
+            case "message_delta":
+                self._update({**without(event, ["delta"]), **event["delta"]})
+            case "message_stop":
+                self._conclude()
+            case "ping":
+                self.heard -= 1
+            case _ if event.get("error"):
+                raise provider_failure(200, payload)
+
+    def _read_whole(self, body: bytes) -> None:
+        message = decode(body)
+        for index, block in enumerate(message["content"]):
+            self._start(index, block)
+            self._stop(index)
+        self._update(message)
+        self._conclude()
+
+    def _start(self, index: int, block: Json) -> None:
+        self._open[index] = (block, [])
+        if block["type"] == "text":
+            self._events.append(BlockStart(without(block, ["text", "citations"])))
+            self._text(block.get("text"))
+            self._events += [Annotation(citation) for citation in block.get("citations") or []]
+        elif block["type"] == "thinking":
+            self._thought(block.get("thinking"))
+
+    def _delta(self, index: int, delta: Json) -> None:
+        match delta["type"]:
+            case "text_delta":
+                self._text(delta["text"])
+            case "thinking_delta":
+                self._thought(delta["thinking"])
+            case "citations_delta":
+                self._events.append(Annotation(delta["citation"]))
+            case _:
+                piece = delta.get("partial_json") or delta.get("signature") or delta.get("content") or ""
+                self._open[index][1].append("" + piece)
+
+    def _text(self, text: str | None) -> None:
+        if not text:
+            return
+        if self._events and type(last := self._events[-1]) is Text:
+            last.text += text
+        else:
+            self._events.append(Text("" + text))
+
+    def _thought(self, text: str | None) -> None:
+        if text:
+            self._events.append(Reasoning("" + text))
+
+    def _stop(self, index: int) -> None:
+        block, pieces = self._open.pop(index)
+        gathered = "".join(pieces)
+        match block["type"]:
+            case "text":
+                pass
+            case "thinking":
+                self._events.append(Reasoning("", {"signature": gathered or block.get("signature") or ""}))
+            case "redacted_thinking":
+                self._events.append(Reasoning("", {"data": block["data"]}))
+            case "tool_use":
+                arguments = gathered or (dumps(block["input"]) if block.get("input") else "")
+                self._events.append(
+                    ToolCall(block.get("id") or "", block.get("name") or "", arguments, wire=block)
+                )
+            case _ if not gathered:
+                self._events.append(Native(block))
+            case _:
+                field: Json = {"input": decode(gathered)} if "input" in block else {"content": gathered}
+                self._events.append(Native(block | field))
+
+    def _update(self, message: Json) -> None:
+        self._message |= without(message, _OURS) | {"stop_sequence": message.get("stop_sequence")}
+        # A later zero or null does not take back a count that was given.
+        self._counts |= {key: value for key, value in (message.get("usage") or {}).items() if value}
+        if self._counts:
+            cached = count(self._counts, "cache_read_input_tokens")
+            written = count(self._counts, "cache_creation_input_tokens")
+            fresh = count(self._counts, "input_tokens")
+            self.usage = Usage(
+                fresh + cached + written, count(self._counts, "output_tokens"), cached, written
+            )
+
+    def _conclude(self) -> None:
+        for index in list(self._open):
+            self._stop(index)
+        reason = self._message.get("stop_reason") or "end_turn"
+        self._finish(
+            reason, self._message.pop("stop_sequence", None), {**self._message, "usage": self._counts}
+        )
+
+    def _cut_off(self) -> None:
+        if not self._message.get("stop_reason"):
+            super()._cut_off()
+        self._conclude()
+
+    def _in_call(self) -> bool:
+        return any(block["type"] == "tool_use" for block, _ in self._open.values())

@@ -1,0 +1,134 @@
+"""What reading a provider's reply comes to in every dialect."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import msgspec
+
+from waystation.catalog.failures import FINISH_CAUSES, classify
+from waystation.conversation.failure import Failure
+from waystation.conversation.reply import Event, Finish, FinishReason
+from waystation.conversation.request import Json
+from waystation.conversation.usage import Usage
+from waystation.dialects.sse import Framer
+from waystation.dialects.wire import decode
+
+# What reading a value of the wrong shape raises.
+MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
+
+_REASONS: dict[str, FinishReason] = {
+    "stop_sequence": "stop_sequence",
+    "length": "length",
+    "max_tokens": "length",
+    "max_output_tokens": "length",
+    "content_filter": "filter",
+    "refusal": "filter",
+}
+
+
+class ReplyReader(ABC):
+    """Bytes in, events out. A failure is the last event, so that what came before it is never lost."""
+
+    def __init__(self, notes: list[str]) -> None:
+        self.usage: Usage | None = None  # as far as the provider has told it
+        self.heard = 0  # events so far, to tell a slow answer from endless heartbeats
+        self.over = False
+        self._notes = notes
+        self._framer = Framer()
+        self._events: list[Event] = []
+
+    def feed(self, data: bytes) -> list[Event]:
+        """The events in the next read of a stream. An empty read is its end."""
+        if self.over:
+            return []
+        try:
+            payloads = self._framer.feed(data) if data else self._framer.end()
+            self.heard += len(payloads)
+            self._read_all(payloads)
+            if not data and not self.over:
+                self._cut_off()
+        except Failure as failure:
+            self._end(failure)
+        return self._take()
+
+    def whole(self, body: bytes) -> list[Event]:
+        """The events in a reply that was not streamed."""
+        try:
+            self._read_whole(body)
+        except Failure as failure:
+            self._end(failure)
+        except MALFORMED:
+            self._end(provider_failure(200, body))
+        return self._take()
+
+    def _read_all(self, payloads: list[bytes]) -> None:
+        for payload in payloads:
+            try:
+                self._read(payload)
+            except MALFORMED:
+                self._skip(payload)
+            if self.over:
+                return
+
+    @abstractmethod
+    def _read(self, payload: bytes) -> None: ...
+
+    @abstractmethod
+    def _read_whole(self, body: bytes) -> None: ...
+
+    @abstractmethod
+    def _in_call(self) -> bool: ...
+
+    def _cut_off(self) -> None:
+        raise Failure("server", "The provider's stream ended before the answer did.")
+
+    def _skip(self, payload: bytes) -> None:
+        if b'"error"' in payload:
+            raise provider_failure(200, payload)
+        of_a_call = any(word in payload for word in (b'"tool_calls"', b'"arguments"', b'"tool_use"'))
+        if of_a_call or (self._in_call() and b"{" in payload):
+            raise Failure("server", "The provider garbled a line of a tool call, so the call was not made.")
+        if (note := "skipped a line of the stream that was not valid JSON") not in self._notes:
+            self._notes.append(note)
+
+    def _finish(self, reason: str, stop_sequence: str | None = None, wire: Json | None = None) -> None:
+        cause = FINISH_CAUSES.get(reason)
+        if cause is not None and cause != "moderation":
+            raise Failure(cause, f"The provider broke off with the reason {reason!r}.")
+        neutral = "filter" if cause else _REASONS.get(reason, "stop")
+        self._end(Finish(neutral, self.usage or Usage(estimated=True), stop_sequence, wire))
+
+    def _end(self, event: Finish | Failure) -> None:
+        self._events.append(event)
+        self.over = True
+
+    def _take(self) -> list[Event]:
+        events, self._events = self._events, []
+        return events
+
+
+def provider_failure(status: int, body: bytes, retry_after: float | None = None) -> Failure:
+    text = body[:20_000].decode(errors="replace")
+    try:
+        message = _message_in(decode(text)) or text
+    except (msgspec.DecodeError, RecursionError):
+        message = text
+    message = " ".join(message.split())[:1000] or "The provider sent an empty body."
+    return Failure(classify(status, text), message, retry_after=retry_after)
+
+
+def _message_in(error: Any) -> str | None:
+    if isinstance(error, list) and error:
+        return _message_in(error[0])
+    if isinstance(error, dict):
+        keys = ("error", "response", "base_resp", "message", "status_msg", "detail")
+        return next(filter(None, (_message_in(error.get(key)) for key in keys)), None)
+    return error if isinstance(error, str) else None
+
+
+def count(source: Json | None, *keys: str) -> int:
+    """The first of these counts that is there. Providers send null, or nothing, for zero."""
+    for key in keys:
+        if source and isinstance(value := source.get(key), int | float) and value > 0:
+            return int(value)
+    return 0

@@ -1,0 +1,111 @@
+"""A provider's Responses reply, to events."""
+
+from waystation.conversation.reply import Annotation, BlockStart
+from waystation.conversation.request import Json, Native, Reasoning, Text
+from waystation.conversation.usage import Usage
+from waystation.dialects.reader import ReplyReader, count, provider_failure
+from waystation.dialects.responses.read_request import read_call, reasoning_text
+from waystation.dialects.wire import decode, encode, without
+
+_CALLS = ("function_call", "custom_tool_call", "tool_search_call")
+_OURS = ("id", "object", "created_at", "model", "output", "status", "error", "incomplete_details", "tools")
+
+
+class ResponsesReader(ReplyReader):
+    """Text is passed on as it comes. Everything else is taken from the finished item."""
+
+    def __init__(self, notes: list[str]) -> None:
+        super().__init__(notes)
+        self._streamed = False  # whether the current item's text came as deltas
+        self._begun = False
+        self._done: set[str] = set()
+        self._items = 0
+        self._arguments: dict[int, tuple[Json, list[str]]] = {}  # of the calls that are open
+
+    def _read(self, payload: bytes) -> None:
+        event = decode(payload)
+        match event.get("type"):
+            case "response.output_text.delta" | "response.refusal.delta":
+                self._piece(Text, event["delta"])
+            case "response.function_call_arguments.delta":
+                self._arguments[event.get("output_index", 0)][1].append("" + event["delta"])
+            case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
+                self._piece(Reasoning, event["delta"])
+            case "response.reasoning_summary_part.added" if event.get("summary_index"):
+                self._piece(Reasoning, "\n\n")
+            case "response.output_item.added":
+                self._begin(event["item"])
+                if event["item"]["type"] in _CALLS:
+                    self._arguments[event.get("output_index", 0)] = (event["item"], [])
+            case "response.output_item.done":
+                _, pieces = self._arguments.pop(event.get("output_index", 0), (None, []))
+                item = event["item"]
+                self._item(
+                    {**item, "arguments": item.get("arguments") or "".join(pieces)} if pieces else item
+                )
+            case "response.completed" | "response.incomplete" | "response.failed":
+                self._conclude(event["response"])
+            case "response.in_progress" | "ping" | "keepalive":
+                self.heard -= 1
+            case kind if kind == "error" or event.get("error"):
+                raise provider_failure(200, payload)
+
+    def _read_whole(self, body: bytes) -> None:
+        response = decode(body)
+        if "output" not in response:
+            raise provider_failure(200, body)
+        self._conclude(response)
+
+    def _piece(self, kind: type[Text] | type[Reasoning], text: str) -> None:
+        self._streamed = True
+        if self._events and isinstance(last := self._events[-1], kind) and not getattr(last, "state", None):
+            last.text += text
+        elif text:
+            self._events.append(kind("" + text))
+
+    def _begin(self, item: Json) -> None:
+        self._begun = True
+        if item["type"] in ("message", "reasoning"):
+            self._events.append(BlockStart(without(item, ["content", "summary", "encrypted_content"])))
+
+    def _item(self, item: Json) -> None:
+        if not self._begun and not self._streamed:
+            self._begin(item)
+        if item["type"] == "message":
+            for part in item.get("content") or []:
+                if not self._streamed and (text := part.get("text") or part.get("refusal")):
+                    self._events.append(Text("" + text))
+                self._events += [Annotation(note) for note in part.get("annotations") or []]
+        elif item["type"] == "reasoning":
+            self._events.append(Reasoning("" if self._streamed else reasoning_text(item), item))
+        elif item["type"] in _CALLS and item.get("execution") != "server":
+            if item.get("status") != "incomplete":
+                self._events.append(read_call({"name": "", **item}))
+        else:
+            self._events.append(Native(item))
+        self._done.add(item.get("call_id") or item.get("id") or "")
+        self._items += 1
+        self._streamed = self._begun = False
+
+    def _conclude(self, response: Json) -> None:
+        if usage := response.get("usage"):
+            self.usage = Usage(
+                count(usage, "input_tokens"),
+                count(usage, "output_tokens"),
+                count(usage.get("input_tokens_details"), "cached_tokens"),
+                count(usage.get("input_tokens_details"), "cache_write_tokens"),
+                count(usage.get("output_tokens_details"), "reasoning_tokens"),
+            )
+        if response.get("error") or response.get("status") in ("failed", "cancelled"):
+            raise provider_failure(200, encode({"error": response.get("error") or "The response failed."}))
+        # Some providers list an item only here, and some only open it.
+        opened = [{**item, "arguments": "".join(pieces)} for item, pieces in self._arguments.values()]
+        for item in [*(response.get("output") or [])[self._items :], *opened]:
+            if (item.get("call_id") or item.get("id")) not in self._done or item["type"] not in _CALLS:
+                self._item(item)
+        cut = (response.get("incomplete_details") or {}).get("reason")
+        reason = cut or ("length" if response.get("status") == "incomplete" else "stop")
+        self._finish(reason, wire=without(response, [*_OURS, "instructions"]))
+
+    def _in_call(self) -> bool:
+        return False  # the finished item repeats the whole call

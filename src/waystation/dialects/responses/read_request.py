@@ -1,0 +1,184 @@
+"""A client's Responses request, to the neutral form."""
+
+from msgspec.structs import replace
+
+from waystation.conversation.request import (
+    Json,
+    Media,
+    Message,
+    Native,
+    Part,
+    Reasoning,
+    Request,
+    Text,
+    Tool,
+    ToolCall,
+    ToolKind,
+    ToolResult,
+    ToolsLoaded,
+)
+from waystation.dialects import carried, openai
+from waystation.dialects.wire import dumps, each, invalid, maybe, need, number, positive
+
+# The fields that are written anew for every provider.
+REWRITTEN = frozenset(
+    {"model", "input", "instructions", "stream", "tools", "tool_choice", "parallel_tool_calls"}
+    | {"max_output_tokens", "temperature", "top_p"}
+)
+_MAPPED = REWRITTEN | {"reasoning", "text", "store", "include", "prompt_cache_key"}
+_STATEFUL = ("previous_response_id", "conversation", "background", "prompt")
+_SUMMARY_HEADING = "The conversation so far was replaced by this summary:\n\n"
+
+
+def read_request(body: Json) -> Request:
+    for field in _STATEFUL:
+        if body.get(field):
+            raise invalid(
+                f"`{field}` is not supported, as nothing is stored. Send the whole history in `input`."
+            )
+    history = _History(each_tool(body))
+    if instructions := maybe(body, "instructions", str):
+        history.messages.append(Message("system", [Text(instructions)]))
+    if type(body.get("input")) is str:
+        history.messages.append(Message("user", [Text(body["input"])]))
+    elif not need(body, "input", list):
+        raise invalid("`input` must hold at least one item.")
+    else:
+        each(body, "input", history.read)
+    thinking, effort = openai.read_effort(maybe(maybe(body, "reasoning", dict) or {}, "effort", str))
+    return Request(
+        dialect="responses",
+        model=need(body, "model", str),
+        messages=history.messages,
+        stream=bool(maybe(body, "stream", bool)),
+        tools=list(history.tools.values()),
+        tool_choice=openai.read_tool_choice(body.get("tool_choice")),
+        parallel_calls=maybe(body, "parallel_tool_calls", bool),
+        max_tokens=positive(body, "max_output_tokens"),
+        temperature=number(body, "temperature"),
+        top_p=number(body, "top_p"),
+        thinking=thinking,
+        effort=effort,
+        output=openai.read_output_format(maybe(maybe(body, "text", dict) or {}, "format", dict)),
+        compact=history.compact,
+        conversation=maybe(body, "prompt_cache_key", str) or "",
+        wire=body,
+        unmapped=tuple([key for key in body if key not in _MAPPED]),
+    )
+
+
+class _History:
+    """Each item becomes a message of its own. Fitting the history to a model joins them into turns."""
+
+    def __init__(self, tools: list[Tool]) -> None:
+        self.messages: list[Message] = []
+        self.tools = {(tool.namespace, tool.name): tool for tool in tools}
+        self.compact = False
+
+    def read(self, item: Json) -> None:
+        kind = maybe(item, "type", str) or "message"
+        if kind == "compaction_trigger":
+            self.compact = True
+        else:
+            self.messages.append(self._message(kind, item))
+
+    def _message(self, kind: str, item: Json) -> Message:
+        match kind:
+            case "message":
+                return _plain_message(item)
+            case "function_call" | "custom_tool_call":
+                return Message("assistant", [read_call(item)])
+            case "function_call_output" | "custom_tool_call_output":
+                tool: ToolKind = "function" if kind == "function_call_output" else "custom"
+                result = ToolResult(
+                    need(item, "call_id", str), _content(item, "output"), kind=tool, wire=item
+                )
+                return Message("tool", [result])
+            case "reasoning":
+                return Message("assistant", [_reasoning(item)])
+            case "tool_search_call" if item.get("call_id"):
+                return Message("assistant", [read_call(item)])
+            case "tool_search_output" if item.get("call_id"):
+                found = ToolResult(need(item, "call_id", str), [self._load(item)], kind="search", wire=item)
+                return Message("tool", [found])
+            case "additional_tools":
+                return Message("system", [replace(self._load(item), names=())], item)
+            case "compaction" | "compaction_summary":
+                if ours := carried.unpack(need(item, "encrypted_content", str)):
+                    return Message("user", [Text(_SUMMARY_HEADING + ours.text)])
+                return Message("user", [Native(item, standalone=True)])
+            case "item_reference":
+                raise invalid(
+                    "`item_reference` is not supported, as nothing is stored. Send the item itself."
+                )
+        return Message("assistant" if kind.endswith("_call") else "user", [Native(item, standalone=True)])
+
+    def _load(self, item: Json) -> ToolsLoaded:
+        tools = each_tool(item)
+        for tool in tools:
+            self.tools.setdefault((tool.namespace, tool.name), replace(tool, deferred=False))
+        return ToolsLoaded(tuple((tool.namespace, tool.name) for tool in tools), item)
+
+
+def _plain_message(item: Json) -> Message:
+    role = item.get("role")
+    if role == "user" or role == "assistant":
+        return Message(role, _content(item, "content"), item)
+    if role == "developer" or role == "system":
+        return Message("system", _content(item, "content"), item)
+    raise invalid("`role` must be `user`, `assistant`, `developer` or `system`.")
+
+
+def _content(source: Json, key: str) -> list[Part]:
+    content = source.get(key)
+    return [Text(content)] if type(content) is str else each(source, key, lambda part: _part(part, source))
+
+
+def _part(part: Json, item: Json) -> Part:
+    match need(part, "type", str):
+        case "input_text" | "text" | "output_text":
+            # An assistant's items are joined into one turn, so each text keeps its own item.
+            return Text(need(part, "text", str), item if item.get("role") == "assistant" else part)
+        case "refusal":
+            return Text(need(part, "refusal", str))
+        case "input_image" if part.get("image_url"):
+            return Media("image", need(part, "image_url", str), wire=part)
+        case "input_file":
+            return openai.read_file(part, part)
+    return Native(part)
+
+
+def read_call(item: Json) -> ToolCall:
+    call_id = maybe(item, "call_id", str) or ""
+    if item["type"] == "tool_search_call":
+        return ToolCall(call_id, "tool_search", dumps(item.get("arguments") or {}), "search", wire=item)
+    name, namespace = need(item, "name", str), maybe(item, "namespace", str) or ""
+    if item["type"] == "custom_tool_call":
+        return ToolCall(call_id, name, need(item, "input", str), "custom", namespace, item)
+    return ToolCall(call_id, name, maybe(item, "arguments", str) or "", "function", namespace, item)
+
+
+def _reasoning(item: Json) -> Reasoning:
+    ours = carried.unpack(maybe(item, "encrypted_content", str) or "")
+    return ours or Reasoning(reasoning_text(item), item, "responses")
+
+
+def reasoning_text(item: Json) -> str:
+    field = "content" if item.get("content") else "summary"
+    return "\n\n".join(each(item, field, lambda part: need(part, "text", str)))
+
+
+def each_tool(source: Json) -> list[Tool]:
+    return [tool for tools in each(source, "tools", _tools) for tool in tools]
+
+
+def _tools(tool: Json) -> list[Tool]:
+    kind = need(tool, "type", str)
+    if kind in ("function", "custom"):
+        return [openai.read_tool(tool, tool, custom=kind == "custom")]
+    if kind == "namespace":
+        return [replace(inner, namespace=need(tool, "name", str)) for inner in each_tool(tool)]
+    if kind == "tool_search" and tool.get("execution") == "client":
+        description, schema = maybe(tool, "description", str) or "", maybe(tool, "parameters", dict)
+        return [Tool(kind, description, schema, "search", wire=tool)]
+    return [Tool(kind, kind="hosted", namespace=maybe(tool, "server_label", str) or "", wire=tool)]

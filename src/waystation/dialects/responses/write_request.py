@@ -1,0 +1,159 @@
+"""A neutral request, already fitted to the model, to a Responses body."""
+
+from waystation.catalog.model import Model, Thinking
+from waystation.conversation.request import (
+    Json,
+    Media,
+    Message,
+    Native,
+    Part,
+    Reasoning,
+    Request,
+    Text,
+    Tool,
+    ToolCall,
+    ToolResult,
+    ToolsLoaded,
+    text_of,
+)
+from waystation.dialects import openai
+from waystation.dialects.responses.read_request import REWRITTEN
+from waystation.dialects.thinking import switched
+from waystation.dialects.wire import decode, put, sealed, without
+
+LEAST_OUTPUT = 16
+_STANDARD_THINKING = Thinking(
+    on={"reasoning": {"summary": "auto"}},
+    off={},
+    efforts=("low", "medium", "high"),
+    effort_field="reasoning.effort",
+)
+
+
+def write_request(request: Request, model: Model) -> Json:
+    same = request.dialect == "responses"
+    stateless = {"store": False, "include": ["reasoning.encrypted_content"]}
+    body = {"model": request.model, **(without(request.wire, REWRITTEN) if same else stateless)}
+    messages = request.messages
+    # The leading system text that did not come as items of this dialect.
+    first = next((n for n, m in enumerate(messages) if m.role != "system" or (same and m.wire)), 0)
+    put(body, instructions=text_of([part for m in messages[:first] for part in m.parts]) or None)
+    if request.tools:
+        body |= _tools(request, same, native=same and model.native_tools)
+    body["input"] = [item for message in messages[first:] for item in _items(message, same)]
+    put(
+        body,
+        max_output_tokens=request.max_tokens and max(request.max_tokens, LEAST_OUTPUT),
+        temperature=request.temperature,
+        top_p=request.top_p,
+        stream=request.stream or None,
+    )
+    text = dict(body.pop("text", None) or {})
+    if request.output is None:
+        text.pop("format", None)
+    elif request.output.schema is None:
+        text["format"] = {"type": "json_object"}
+    elif not same:
+        text["format"] = {"type": "json_schema", "strict": False, **openai.write_schema(request.output)}
+    put(body, text=text or None)
+    return switched(body, request, model.thinking or (None if same else _STANDARD_THINKING))
+
+
+def _tools(request: Request, same: bool, native: bool) -> Json:
+    fields: Json = {}
+    put(fields, tools=request.wire.get("tools") if native else [_tool(tool, same) for tool in request.tools])
+    if (choice := request.tool_choice) and not choice.name:
+        fields["tool_choice"] = choice.mode
+    elif choice:
+        as_sent = native or any(tool.kind == "hosted" and tool.name == choice.name for tool in request.tools)
+        fields["tool_choice"] = (
+            request.wire["tool_choice"] if as_sent else {"type": "function", "name": choice.name}
+        )
+    put(fields, parallel_tool_calls=request.parallel_calls)
+    return fields
+
+
+def _tool(tool: Tool, same: bool) -> Json:
+    kept = (same and tool.wire) or {}
+    if tool.kind == "hosted":
+        return kept
+    # This dialect alone takes a schema as strict unless told otherwise.
+    written = {"type": "function", **(without(kept, ["defer_loading"]) if kept else {"strict": False})}
+    put(written, name=tool.name, description=tool.description or None, parameters=tool.schema)
+    return written
+
+
+def _items(message: Message, same: bool) -> list[Json]:
+    items: list[Json] = []
+    content: list[Json] = []
+    for part in message.parts:
+        if type(part) is ToolResult:
+            items.append(_result(part, same))
+        elif type(part) is ToolCall:
+            items.append(call_item(part, (same and part.wire) or {}))
+        elif type(part) is Reasoning:
+            items += [_reasoning(part)] if part.dialect == "responses" and part.state else []
+        elif type(part) is ToolsLoaded or (type(part) is Native and part.standalone):
+            items.append(_with_sealed_state(part.wire))
+        elif type(part) is Text and message.role == "assistant":
+            output = [{"type": "output_text", "text": part.text}]
+            items.append(
+                {**((same and part.wire) or {}), "type": "message", "role": "assistant", "content": output}
+            )
+        else:
+            content.append(_content(part, same))
+    if content:
+        kept = (same and message.wire) or {}
+        role = kept.get("role", "system") if message.role == "system" else message.role
+        items.append({**kept, "type": "message", "role": role, "content": content})
+    return items
+
+
+def _reasoning(part: Reasoning) -> Json:
+    item = without(part.state or {}, ["status"])
+    return {key: sealed(value) for key, value in item.items()} if part.issuer else _with_sealed_state(item)
+
+
+def _with_sealed_state(item: Json) -> Json:
+    return {key: sealed(value) if key == "encrypted_content" else value for key, value in item.items()}
+
+
+def call_item(call: ToolCall, kept: Json) -> Json:
+    item = {**without(kept, ["namespace"]), "call_id": call.id}
+    if call.kind == "search":
+        return {
+            **item,
+            "type": "tool_search_call",
+            "execution": "client",
+            "arguments": decode(call.arguments),
+        }
+    put(item, name=call.name, namespace=call.namespace or None)
+    if call.kind == "custom":
+        return {**item, "type": "custom_tool_call", "input": call.arguments}
+    return {**item, "type": "function_call", "arguments": call.arguments}
+
+
+def _result(result: ToolResult, same: bool) -> Json:
+    item = {**((same and result.wire) or {}), "call_id": result.call_id}
+    if result.kind == "search":
+        return item
+    plain = all(type(part) is Text for part in result.parts)
+    item["type"] = "custom_tool_call_output" if result.kind == "custom" else "function_call_output"
+    item["output"] = text_of(result.parts) if plain else [_content(part, same) for part in result.parts]
+    return item
+
+
+def _content(part: Part, same: bool) -> Json:
+    assert isinstance(part, Text | Media | Native)
+    kept = (same and part.wire) or {}
+    match part:
+        case Text():
+            return {**kept, "type": "input_text", "text": part.text}
+        case Media(kind="image"):
+            return {"detail": "auto", **kept, "type": "input_image", "image_url": sealed(part.url)}
+        case Media() if part.url.startswith("data:"):
+            name = part.name or "document.pdf"
+            return {**kept, "type": "input_file", "filename": name, "file_data": sealed(part.url)}
+        case Media():
+            return {**kept, "type": "input_file", "file_url": sealed(part.url)}
+    return kept

@@ -1,0 +1,57 @@
+"""Server-sent events, framed on bytes so that a read may end anywhere."""
+
+from waystation.conversation.failure import Failure
+from waystation.conversation.request import Json
+from waystation.dialects.wire import encode
+
+MAX_EVENT_BYTES = 64 << 20
+
+
+class Framer:
+    """Turns reads into the data of whole events. Comments and events with no data are left out."""
+
+    def __init__(self) -> None:
+        self._held = bytearray()
+        self._after_cr = False
+
+    def feed(self, data: bytes) -> list[bytes]:
+        if self._after_cr or b"\r" in data:
+            data = self._plain_line_ends(data)
+        if self._held:
+            self._held += data
+            # Only the new bytes are searched, which keeps a long event linear.
+            if self._held.find(b"\n\n", -len(data) - 1) < 0:
+                if len(self._held) > MAX_EVENT_BYTES:
+                    raise Failure("server", "The provider sent an event of more than 64 MB.")
+                return []
+            data = bytes(self._held)
+            self._held.clear()
+        blocks = data.split(b"\n\n")
+        self._held += blocks.pop()
+        return [
+            payload
+            for block in blocks
+            if (payload := block[6:] if block[:7] == b"data: {" and 10 not in block else _data(block))
+        ]
+
+    def end(self) -> list[bytes]:
+        """The last event, if the stream ended without its blank line."""
+        return self.feed(b"\n\n\n")
+
+    def _plain_line_ends(self, data: bytes) -> bytes:
+        if not data:
+            return data
+        rest = data.removeprefix(b"\n") if self._after_cr else data
+        self._after_cr = data.endswith(b"\r")
+        return rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _data(block: bytes) -> bytes:
+    block = block.removeprefix(b"\xef\xbb\xbf").strip()
+    if block.startswith((b"{", b"[")):  # an error written as a plain body, under a stream's headers
+        return block
+    return b"\n".join([line[5:].strip() for line in block.split(b"\n") if line.startswith(b"data:")])
+
+
+def named_event(event: Json) -> bytes:
+    return b"event: %b\ndata: %b\n\n" % (event["type"].encode(), encode(event))

@@ -1,0 +1,42 @@
+"""Say "think this hard" in the words that one model takes."""
+
+from waystation.catalog.model import Thinking
+from waystation.conversation.request import Json, Request
+from waystation.dialects.wire import merged, without
+
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+
+
+def switched(body: Json, request: Request, model: Thinking | None) -> Json:
+    if model is None or (request.thinking is None and request.effort is None):
+        return body
+    path = model.effort_field.split(".")
+    body = _removed(_removed(body, path), ["reasoning_effort"])
+    effort = request.effort
+    if request.thinking is False:
+        body = without(body, ["thinking"])
+        if model.off is not None:
+            return merged(body, model.off)
+        effort = effort or "minimal"
+    else:
+        body = merged(body, model.on)
+    if effort is None or not model.efforts:
+        return body
+    field: Json = {path[-1]: _nearest(effort, model.efforts)}
+    for key in reversed(path[:-1]):
+        field = {key: field}
+    return merged(body, field)
+
+
+def _nearest(effort: str, offered: tuple[str, ...]) -> str:
+    """The lowest effort on offer that is at least the one asked for."""
+    enough = EFFORTS[EFFORTS.index(effort if effort in EFFORTS else "high") :]
+    return next((level for level in offered if level in enough), offered[-1])
+
+
+def _removed(body: Json, path: list[str]) -> Json:
+    key, *rest = path
+    inner = body.get(key)
+    if rest and isinstance(inner, dict) and (left := _removed(inner, rest)):
+        return {**body, key: left}
+    return without(body, [key])

@@ -1,0 +1,26 @@
+"""What writing a reply to a client comes to in every dialect."""
+
+from abc import ABC, abstractmethod
+
+from waystation.conversation.reply import Event
+from waystation.conversation.request import Json, Request
+
+
+class ReplyWriter(ABC):
+    """Writes one reply. `for_codex` picks the endings that Codex carries on from."""
+
+    def __init__(self, request: Request, for_codex: bool = False) -> None:
+        self._request = request
+        self._for_codex = for_codex
+
+    @abstractmethod
+    def stream(self, events: list[Event]) -> bytes:
+        """The bytes for the next events. The first call also opens the stream."""
+
+    @abstractmethod
+    def keep_alive(self) -> bytes:
+        """An event that says nothing, and that the client counts as life."""
+
+    @abstractmethod
+    def whole(self, events: list[Event]) -> Json:
+        """The body of a reply that is not streamed."""

@@ -1,0 +1,172 @@
+"""One try at one target: fit, mask, send, read, mend, restore."""
+
+import asyncio
+import math
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+
+from aiohttp import ClientResponse
+
+from waystation.config.routes import Target
+from waystation.conversation import tokens
+from waystation.conversation.failure import Failure
+from waystation.conversation.reply import Event, Finish
+from waystation.conversation.request import Reasoning, Text
+from waystation.conversation.usage import Usage
+from waystation.dialects.table import DIALECTS
+from waystation.guard.guard import Guard
+from waystation.router import upstream
+from waystation.router.conversations import Conversation, prefix_of, why_cache_misses
+from waystation.router.fit.request import fit
+from waystation.router.mend.reply import Mender
+from waystation.router.restoring import Restoring
+from waystation.router.ticket import Ticket
+
+Deliver = Callable[[list[Event]], Awaitable[None]]
+
+FIRST_SLICE = 1024  # bytes read before the rest of a burst, so that the first token is not kept waiting
+HEARTBEAT_TIMEOUTS = 10  # heartbeats alone keep a call alive for this many times its `timeout`
+LEAST_ROOM = 1024
+# For a reservation, new input counts a token for so few bytes, plus the provider's template.
+BYTES_PER_RESERVED_TOKEN = 2.5
+TEMPLATE_TOKENS = 64
+
+
+class Try:
+    def __init__(self, ticket: Ticket, conversation: Conversation, target: Target, key: str) -> None:
+        self.ticket = ticket
+        self.conversation = conversation
+        self.target = target
+        self.key = key
+        self.at = time.time()
+        self.began = time.perf_counter()
+        self.notes: list[str] = []
+        self.masked_types: tuple[str, ...] = ()
+        self.cache_miss = ""
+        self.first_token: float | None = None
+        self.delivered = False  # once content has reached the client, there is no falling back
+        self.billable = False
+        self.refused = False  # the provider turned the request away, or was not reached
+        self.received: list[bytes] | None = None  # kept only for a snapshot
+        self.max_tokens = self._output_limit()
+        self._reader = DIALECTS[target.provider.protocol].reader(self.notes)
+
+    async def prepare(self, guard: Guard, described: Mapping[str, str]) -> None:
+        """Make the exact bytes to send."""
+        request, provider = self.ticket.request, self.target.provider
+        self.notes.clear()
+        if request.max_tokens and self.max_tokens and self.max_tokens < request.max_tokens:
+            self.notes.append(f"lowered the output limit to {self.max_tokens}")
+        self.body, tools = fit(request, self.target, self.max_tokens, described, self.notes)
+        self.masked = await guard.mask(self.body, provider.name)
+        self.masked_types = self.masked.types
+        self.mender = Mender(request, self.target, tools, self.notes)
+        self.restoring = Restoring(self.masked)
+        self._same = request.dialect == provider.protocol
+        self.prefix = prefix_of(self.target.name, self.key, self.body, self.masked, self._same)
+        if self.conversation.sent:
+            self.cache_miss = why_cache_misses(self.conversation.sent, self.prefix)
+
+    def input_bound(self) -> int:
+        """The input tokens to reserve: the last reported count, and what is new with a margin."""
+        sent, counted = self.conversation.sent, self.conversation.counted
+        media = self.ticket.media
+        size = max(0, self.prefix.size - sum(len(item.url) for item in media))
+        bound = size / BYTES_PER_RESERVED_TOKEN + 2 * sum(map(tokens.in_part, media))
+        if sent and counted and not self.cache_miss and not media:
+            bound = counted + max(0, size - sent.size) / BYTES_PER_RESERVED_TOKEN
+        return math.ceil(bound) + TEMPLATE_TOKENS
+
+    async def run(self, http: upstream.Upstream, deliver: Deliver | None) -> list[Event]:
+        """Deliver all but the reply's last events, and return those. Raises Failure."""
+        provider = self.target.provider
+        try:
+            async with http.queue(provider):
+                self.billable = True
+                try:
+                    headers = self.ticket.headers if self._same else None
+                    response = await http.post(provider, self.key, self.masked.body, headers)
+                except (Failure, *upstream.NETWORK_ERRORS):
+                    self.billable, self.refused = False, True
+                    raise
+                async with response:
+                    events = await self._read(response, deliver)
+        except upstream.NETWORK_ERRORS as error:
+            raise upstream.network_failure(error, provider) from error
+        if isinstance(last := events[-1], Failure):
+            self.billable = self.first_token is not None or self._reader.usage is not None
+            if deliver and self.ticket.request.stream and _has_content(events):
+                self.delivered = True
+                await deliver(events[:-1])
+            raise last
+        assert isinstance(last, Finish)
+        last.usage = self.usage(finished=True)
+        return events
+
+    def usage(self, finished: bool = False) -> Usage:
+        """The provider's count, with an estimate in place of whatever it has not told."""
+        told = self._reader.usage
+        if not self.billable:
+            return Usage()
+        if told and told.input and (finished or self._reader.over) and (told.output or not self.first_token):
+            return told
+        told = told or Usage()
+        output = max(told.output, self.mender.output_tokens())
+        return Usage(told.input or self.ticket.tokens, output, told.cached, told.cache_write, estimated=True)
+
+    async def _read(self, response: ClientResponse, deliver: Deliver | None) -> list[Event]:
+        content_type = response.headers.get("content-type", "")
+        if "event-stream" not in content_type and ("json" in content_type or not self.ticket.request.stream):
+            body = await upstream.read_all(response)
+            return self._pass_on(self._reader.whole(body), body)
+        held: list[Event] = []
+        patience = self.target.provider.timeout * HEARTBEAT_TIMEOUTS
+        heard, heard_at = 0, time.monotonic()
+        while True:
+            data = await (
+                response.content.readany() if self.first_token else response.content.read(FIRST_SLICE)
+            )
+            held += self._pass_on(self._reader.feed(data), data)
+            if held and isinstance(held[-1], Finish | Failure):
+                await _leave_reusable(response)
+                return held
+            if deliver and held and (self.delivered or _has_content(held)):
+                self.delivered = True
+                await deliver(held)
+                held = []
+            if self._reader.heard > heard:
+                heard, heard_at = self._reader.heard, time.monotonic()
+            elif time.monotonic() - heard_at > patience:
+                raise Failure("timeout", f"It sent nothing but heartbeats for {patience:g} s.")
+
+    def _pass_on(self, events: list[Event], data: bytes) -> list[Event]:
+        if self.received is not None:
+            self.received.append(data)
+        if self.first_token is None and any(not isinstance(event, Failure) for event in events):
+            self.first_token = time.perf_counter() if _has_content(events) or self._reader.over else None
+        return self.restoring.feed(self.mender.feed(events))
+
+    def _output_limit(self) -> int | None:
+        model = self.target.model
+        limit = self.ticket.request.max_tokens or model.max_tokens
+        if limit is None:
+            return None
+        limit = min(limit, model.max_output or limit)
+        if model.context_window and self.ticket.size + limit > model.context_window:
+            # A tenth more, since the estimate can be low and some providers count both against the window.
+            used = self.ticket.tokens * 11 // 10
+            limit = min(limit, max(model.context_window - used, LEAST_ROOM))
+        return limit
+
+
+def _has_content(events: list[Event]) -> bool:
+    return any(type(event) is Text or (type(event) is Reasoning and event.text) for event in events)
+
+
+async def _leave_reusable(response: ClientResponse) -> None:
+    """A connection is reused only if its body was read to the end, which comes just after the last event."""
+    if not response.content.is_eof():
+        with suppress(TimeoutError, *upstream.NETWORK_ERRORS):
+            async with asyncio.timeout(0.05):
+                await response.content.wait_eof()

@@ -1,0 +1,45 @@
+"""Whole replies to identical requests. They are kept in memory, as masked."""
+
+import hashlib
+import time
+from typing import NamedTuple
+
+from waystation.config.routes import Target
+from waystation.config.settings import Cache
+from waystation.conversation.reply import Event, joined
+from waystation.dialects.wire import encode, without
+from waystation.lru import Lru
+from waystation.router.ticket import Ticket
+
+
+class Cached(NamedTuple):
+    expires: float
+    target: Target
+    reply: list[Event]
+
+
+class ReplyCache:
+    def __init__(self, settings: Cache) -> None:
+        self._ttl = settings.ttl
+        self._replies: Lru[bytes, Cached] = Lru(settings.max_bytes)
+
+    def key_of(self, ticket: Ticket, reason: str) -> bytes | None:
+        """None when the cache is off. `reason` stands for the route, which headers can change."""
+        if not self._ttl:
+            return None
+        request = ticket.request
+        context = (ticket.key_id, ticket.project, reason, request.dialect, request.compact)
+        body = without(request.wire, ("stream", "stream_options"))
+        return hashlib.sha256(
+            encode((context, ticket.headers.get("anthropic-beta", "").encode(errors="replace"), body))
+        ).digest()
+
+    def get(self, key: bytes) -> Cached | None:
+        cached = self._replies.get(key)
+        return cached if cached and cached.expires > time.monotonic() else None
+
+    def put(self, key: bytes, target: Target, reply: list[Event]) -> None:
+        whole = joined(reply)
+        self._replies.put(
+            key, Cached(time.monotonic() + (self._ttl or 0), target, whole), len(encode(whole)) + 500
+        )

@@ -1,0 +1,113 @@
+"""Which targets a request goes to, in which order, and why."""
+
+from fnmatch import fnmatchcase
+
+from waystation.config.config import Config
+from waystation.config.routes import Route, Target
+from waystation.config.rules import Condition, Rule
+from waystation.conversation.request import text_of
+from waystation.errors import Refusal
+from waystation.router.conversations import Conversation
+from waystation.router.ticket import Ticket
+
+
+def choose_route(config: Config, ticket: Ticket, conversation: Conversation) -> tuple[Route, str]:
+    """A switch empties the provider's cache, so a conversation keeps the rule that it began under."""
+    profile = config.profile_for(ticket.project) if ticket.project else None
+    rules = (
+        (*config.settings.profiles[profile].rules, *config.settings.rules)
+        if profile
+        else config.settings.rules
+    )
+    settled = conversation.sent is not None and (conversation.rule is None or conversation.rule in rules)
+    for number, rule in enumerate(rules, 1):
+        if (rule.switch or not settled) and _holds(rule.when, ticket):
+            if route := _permitted(config, config.resolve(rule.use), profile):
+                conversation.rule = rule
+                return route, f"rule {rule.name or number}"
+    if (
+        settled
+        and conversation.rule
+        and (route := _permitted(config, config.resolve(conversation.rule.use), profile))
+    ):
+        return route, f"rule {_name(conversation.rule, rules)}, kept from earlier in the conversation"
+    conversation.rule = None
+    return config.route(ticket.asked, profile)
+
+
+def side_route(config: Config, ticket: Ticket, route: Route) -> Route:
+    """The part of another route that this request's profile allows."""
+    return _permitted(config, route, config.profile_for(ticket.project) if ticket.project else None)
+
+
+def search_route(config: Config, ticket: Ticket, route: Route) -> Route:
+    """The targets that can run the request's hosted search: its own if any, else any that is served."""
+    served = (step for other in config.served().values() for step in side_route(config, ticket, other))
+    for steps in (route, served):
+        able = {target.name: target for step in steps for target in step if _searches(target, ticket)}
+        if able:
+            return tuple((target,) for target in able.values())
+    return ()
+
+
+def lanes_of(route: Route, ticket: Ticket, conversation: Conversation) -> list[tuple[Target, str]]:
+    """Every target and key, best first: where the conversation was, else where its turn falls."""
+    lanes: list[tuple[Target, str]] = []
+    last = conversation.sent
+    for step in route:
+        rounds, place = divmod(conversation.turn or 0, sum([target.weight for target in step]))
+        first = 0
+        while place >= step[first].weight:
+            place -= step[first].weight
+            first += 1
+        in_step = []
+        for target in step[first:] + step[:first]:
+            keys = target.provider.keys or ("",)
+            start = (rounds * target.weight + place) % len(keys)
+            in_step += [(target, key) for key in keys[start:] + keys[:start]]
+        if last and len(in_step) > 1:
+            in_step.sort(key=lambda lane: (lane[0].name != last.target, lane[1] != last.key))
+        lanes += in_step
+    if len(lanes) > 1:
+        lanes.sort(key=lambda lane: outgrows(ticket, lane[0]))
+    return lanes
+
+
+def outgrows(ticket: Ticket, target: Target, margin: float = 1) -> bool:
+    window = target.model.context_window
+    return window is not None and ticket.size > window and ticket.tokens > window * margin
+
+
+def _searches(target: Target, ticket: Ticket) -> bool:
+    return target.provider.protocol == ticket.request.dialect and target.model.hosted_tools
+
+
+def _permitted(config: Config, route: Route, profile: str | None) -> Route:
+    try:
+        return config.allowed(route, profile)
+    except Refusal:
+        return ()
+
+
+def _name(rule: Rule, rules: tuple[Rule, ...]) -> str:
+    return rule.name or str(rules.index(rule) + 1)
+
+
+def _holds(when: Condition, ticket: Ticket) -> bool:
+    request = ticket.request
+    return (
+        (when.model is None or fnmatchcase(ticket.asked, when.model))
+        and when.kind in (None, ticket.kind)
+        and when.tools in (None, bool(request.tools))
+        and when.thinking in (None, bool(request.thinking))
+        and (when.web_search is None or when.web_search == any(tool.is_web_search for tool in request.tools))
+        and (when.images is None or when.images == any(media.kind == "image" for media in ticket.media))
+        and (when.code is None or when.code == ("```" in _latest_user_text(ticket)))
+        and (when.min_tokens is None or ticket.tokens >= when.min_tokens)
+        and (when.max_tokens is None or ticket.tokens <= when.max_tokens)
+        and all(fnmatchcase(ticket.headers.get(name, ""), glob) for name, glob in when.headers.items())
+    )
+
+
+def _latest_user_text(ticket: Ticket) -> str:
+    return next((text_of(m.parts) for m in reversed(ticket.request.messages) if m.role == "user"), "")

@@ -1,0 +1,180 @@
+"""A history as one model takes it.
+
+Each message's form depends only on itself and on what came before it. That is why every turn's
+request extends the last one, and the provider's cache keeps hitting.
+"""
+
+import hashlib
+import re
+from collections.abc import Mapping
+
+from waystation.config.routes import Target
+from waystation.conversation.request import (
+    Media,
+    Message,
+    Native,
+    Part,
+    Reasoning,
+    Request,
+    Text,
+    ToolCall,
+    ToolResult,
+    ToolsLoaded,
+    text_of,
+)
+from waystation.dialects.wire import decode, dumps
+from waystation.router.fit.tools import Toolbox
+from waystation.router.fit.turns import Turn, turns_of
+
+SAFE_CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
+_BILLING_LINE = "x-anthropic-billing-header:"  # its value changes with every request
+
+
+class History:
+    def __init__(
+        self, request: Request, target: Target, tools: Toolbox, described: Mapping[str, str], notes: list[str]
+    ) -> None:
+        self._request = request
+        self._target = target
+        self._model = target.model
+        self._same = request.dialect == target.provider.protocol
+        self._tools = tools
+        self._described = described
+        self._notes = notes
+        self._ids: set[str] = set()
+        self._system: list[Message] = []
+        self._rest: list[Message] = []
+
+    def fitted(self, instruction: str) -> list[Message]:
+        """The messages, with `instruction` added to the leading system text."""
+        for turn in turns_of(self._request.messages):
+            if turn.assistant:
+                self._add_turn(turn, turn.assistant)
+            for message in turn.following:
+                self._add(message)
+        if instruction:
+            self._system.append(Message("system", [Text(instruction)]))
+        return self._system + self._rest
+
+    def _add(self, message: Message) -> None:
+        parts = self._parts(message.parts)
+        if message.role != "system":
+            self._rest.append(Message("user", parts or [Text("")], message.wire))
+            return
+        if not self._model.billing_line:
+            parts = [rest for part in parts if (rest := _without_billing_line(part))]
+        if not parts:
+            return
+        if not self._rest or self._model.late_system == "front":
+            self._system.append(Message("system", parts, message.wire))
+        elif self._model.late_system == "system":
+            self._rest.append(Message("system", parts, message.wire))
+        else:
+            last = parts[-1]
+            marked = Text(f"<system>\n{text_of(parts)}\n</system>", last.wire if type(last) is Text else None)
+            self._rest.append(Message("user", [marked, *(part for part in parts if type(part) is not Text)]))
+
+    def _add_turn(self, turn: Turn, assistant: Message) -> None:
+        parts: list[Part] = []
+        calls: list[ToolCall] = []
+        for part in assistant.parts:
+            if type(part) is ToolCall:
+                calls.append(self._call(part))
+                parts.append(calls[-1])
+            elif type(part) is Text or self._returns(part):
+                parts.append(part)
+        results: list[Part] = [self._result(r, call) for r, call in zip(turn.results, calls, strict=True)]
+        if len(calls) > 1 and (
+            not self._model.parallel_tool_calls or self._model.tool_format != "tool_calls"
+        ):
+            spoken: list[Part] = [part for part in parts if type(part) is not ToolCall]
+            for call, result in zip(calls, results, strict=True):
+                self._rest += [Message("assistant", [*spoken, call]), Message("tool", [result])]
+                spoken = []
+            return
+        if any(type(part) is not Reasoning for part in parts):
+            self._rest.append(Message("assistant", parts, assistant.wire))
+        if results:
+            self._rest.append(Message("tool", results))
+
+    def _returns(self, part: Part) -> bool:
+        """Whether a part that a model made means anything to this one."""
+        if type(part) is not Reasoning:
+            return self._same and type(part) is Native
+        if self._model.reasoning_replay == "never" or part.issuer not in ("", self._target.name):
+            self._note("dropped reasoning that this model would not accept")
+            return False
+        return True
+
+    def _call(self, call: ToolCall) -> ToolCall:
+        call_id = call.id
+        if self._model.numbered_call_ids:
+            call_id = f"functions.{self._tools.name_of(call.namespace, call.name)}:{len(self._ids)}"
+        elif call_id in self._ids or not SAFE_CALL_ID.fullmatch(call_id):
+            call_id = "call_" + hashlib.sha256(f"{len(self._ids)}:{call_id}".encode()).hexdigest()[:24]
+        self._ids.add(call_id)
+        already_json = self._request.dialect == "messages" and call.arguments[0] == "{"
+        arguments = call.arguments if already_json or call.kind == "custom" else _json_object(call.arguments)
+        return self._tools.as_called(call, call_id, arguments)
+
+    def _result(self, result: ToolResult, call: ToolCall) -> ToolResult:
+        if self._tools.native:
+            return ToolResult(call.id, self._parts(result.parts), result.is_error, result.kind, result.wire)
+        wire = result.wire if result.kind == "function" else None
+        return ToolResult(call.id, self._parts(result.parts), result.is_error, wire=wire)
+
+    def _parts(self, parts: list[Part]) -> list[Part]:
+        if len(parts) == 1 and type(parts[0]) is Text:
+            return parts
+        return [fitted for part in parts if (fitted := self._part(part))]
+
+    def _part(self, part: Part) -> Part | None:
+        match part:
+            case Text():
+                return part
+            case Media():
+                return self._media(part)
+            case ToolsLoaded() if not self._tools.native:
+                names = ", ".join(self._tools.name_of(*name) for name in part.names)
+                return Text(f"These tools can now be called: {names}") if names else None
+            case Native() if not self._same:
+                if not part.text:
+                    self._note(f"left out a block of type {part.wire.get('type')}")
+                return Text(part.text or f"[A block of type {part.wire.get('type')} was left out.]")
+            case Native() | ToolsLoaded():
+                return part
+        self._note("left out a block that only an assistant message may hold")
+        return None
+
+    def _media(self, media: Media) -> Part:
+        readable = self._model.vision if media.kind == "image" else self._model.documents
+        if readable and self._model.content == "parts":
+            return media
+        if description := self._described.get(media.url):
+            self._note("replaced an image with its description")
+            return Text(f"[An image, as another model describes it: {description}]")
+        self._note(f"left out {media.kind}s, which this model cannot read")
+        return Text(f"[The {media.kind} here was left out, because this model cannot read {media.kind}s.]")
+
+    def _note(self, note: str) -> None:
+        if note not in self._notes:
+            self._notes.append(note)
+
+
+def _without_billing_line(part: Part) -> Part | None:
+    if type(part) is not Text or not part.text.startswith(_BILLING_LINE):
+        return part
+    rest = part.text.partition("\n")[2].lstrip()
+    return Text(rest, part.wire) if rest else None
+
+
+def _json_object(arguments: str) -> str:
+    """Arguments that a model once got wrong would otherwise fail every later request."""
+    if not arguments.strip():
+        return "{}"
+    try:
+        if type(decode(arguments)) is dict:
+            return arguments
+    except ValueError:
+        pass
+    return dumps({"invalid_arguments": arguments})

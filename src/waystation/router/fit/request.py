@@ -1,0 +1,150 @@
+"""From a client's request to the body that one target gets."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from waystation.catalog.model import Model
+from waystation.config.routes import Target
+from waystation.conversation.request import (
+    Json,
+    Message,
+    OutputFormat,
+    Reasoning,
+    Request,
+    Text,
+    ToolCall,
+    ToolChoice,
+)
+from waystation.dialects.table import DIALECTS
+from waystation.dialects.wire import dumps, merged, without
+from waystation.router.fit.history import History
+from waystation.router.fit.tools import Toolbox
+
+NO_SEARCH = "Web search is unavailable with this model."
+_SUMMARISE = (
+    "Write a summary that will replace this conversation. Keep the user's goals and constraints, "
+    "what has been done and learned, the files involved, and what remains. Reply with the summary alone."
+)
+
+
+def fit(
+    request: Request, target: Target, max_tokens: int | None, described: Mapping[str, str], notes: list[str]
+) -> tuple[Json, Toolbox]:
+    """The body, and the tools that it offers. What had to give way is added to `notes`."""
+    model, protocol = target.model, target.provider.protocol
+    same = request.dialect == protocol
+    if request.unmapped and not same:
+        notes.append("dropped the fields " + ", ".join(request.unmapped[:20]))
+    tools = Toolbox(request, model, same, notes)
+    fitted = replace(
+        request,
+        model=target.model_id,
+        messages=History(request, target, tools, described, notes).fitted(
+            NO_SEARCH if tools.lacks_search else ""
+        ),
+        tools=tools.offered,
+        max_tokens=max_tokens,
+        temperature=_temperature(request, model, notes),
+        parallel_calls=request.parallel_calls if model.parallel_tool_calls else False,
+    )
+    if protocol == "messages" and fitted.thinking is not False and _has_unsigned_open_turn(fitted.messages):
+        _thinking_off(fitted, model, notes, "the open tool turn has no signed reasoning")
+    if request.compact:
+        fitted.tool_choice = ToolChoice("none")
+        _instruct(fitted, _SUMMARISE)
+    if fitted.tool_choice:
+        _fit_tool_choice(fitted, fitted.tool_choice, tools, target, notes)
+    if fitted.output:
+        _fit_output(fitted, fitted.output, target, notes)
+    body = DIALECTS[protocol].write_request(fitted, model)
+    if model.extra_body:
+        body = merged(
+            body, model.extra_body if fitted.tools else without(model.extra_body, ["parallel_tool_calls"])
+        )
+    if refused := [field for field in model.drop_fields if field in body]:
+        notes.append("dropped what this model refuses: " + ", ".join(refused))
+        body = without(body, refused)
+    return body, tools
+
+
+def _temperature(request: Request, model: Model, notes: list[str]) -> float | None:
+    temperature = model.temperature if request.temperature is None else request.temperature
+    if temperature is not None and model.max_temperature is not None and temperature > model.max_temperature:
+        notes.append(f"lowered temperature to {model.max_temperature}")
+        return model.max_temperature
+    return temperature
+
+
+def _has_unsigned_open_turn(messages: list[Message]) -> bool:
+    """Whether a tool loop is under way that did not begin with thinking this provider signed."""
+    unsigned = False
+    for message in reversed(messages):
+        if message.role == "assistant":
+            if not any(type(part) is ToolCall for part in message.parts):
+                break
+            if any(type(part) is Reasoning and part.dialect == "messages" for part in message.parts):
+                return False
+            unsigned = True
+    return unsigned
+
+
+def _thinking_off(request: Request, model: Model, notes: list[str], why: str) -> bool:
+    if model.thinking and model.thinking.off is None:
+        return False
+    if request.thinking or model.thinking:
+        notes.append(f"turned thinking off, as {why}")
+    request.thinking, request.effort = False, None
+    return True
+
+
+def _fit_tool_choice(
+    request: Request, choice: ToolChoice, tools: Toolbox, target: Target, notes: list[str]
+) -> None:
+    model = target.model
+    request.tool_choice = None
+    if choice.mode == "named" and not any(
+        t.kind == "hosted" and t.name == choice.name for t in request.tools
+    ):
+        choice = ToolChoice("named", tools.name_of(choice.namespace, choice.name))
+        if choice.name not in tools.by_name:
+            notes.append("dropped a tool_choice that names no tool on offer")
+            return
+    if not request.tools:
+        return
+    forms = set(model.tool_choices) - ({"required"} if model.tool_format == "function_call" else set())
+    forced = choice.mode in ("required", "named")
+    if model.thinking:
+        conflicts = not model.thinking.forced_tool
+    else:
+        conflicts = bool(request.thinking) and target.provider.protocol == "messages"
+    if forced and conflicts and forms & {"required", "named"}:
+        forms = forms if _thinking_off(request, model, notes, "a tool is forced") else {"auto"}
+    if choice.mode in forms or choice.mode == "auto":
+        request.tool_choice = choice
+        return
+    if choice.mode == "none":
+        request.tools = []
+    elif choice.mode == "named":
+        request.tools = [tool for tool in request.tools if tool.name == choice.name]
+    if forced and "required" in forms:
+        request.tool_choice = ToolChoice("required")
+    elif forced:
+        request.tool_choice = ToolChoice("auto")
+        _instruct(request, f"Answer by calling {'the tool ' + choice.name if choice.name else 'a tool'}.")
+    notes.append(f"downgraded tool_choice {choice.mode}, which this model does not take")
+
+
+def _fit_output(request: Request, output: OutputFormat, target: Target, notes: list[str]) -> None:
+    has_json_mode = target.provider.protocol != "messages"
+    if target.model.output_schema if output.schema else has_json_mode:
+        return
+    request.output = OutputFormat() if has_json_mode else None
+    schema = f" It must match this schema: {dumps(output.schema)}" if output.schema else ""
+    _instruct(request, "Reply with one JSON object and nothing else." + schema)
+    notes.append("asked for the output format in the prompt")
+
+
+def _instruct(request: Request, instruction: str) -> None:
+    """At the end, so that the cached history stays as it was."""
+    request.messages.append(Message("user", [Text(instruction)]))

@@ -1,0 +1,82 @@
+"""Tool schemas in the shapes that strict providers accept."""
+
+from typing import Any
+
+from waystation.conversation.request import Json
+from waystation.dialects.wire import invalid, without
+
+MAX_NODES = 20_000  # references can multiply a small schema without end
+_UNIONS = ("oneOf", "anyOf", "allOf")
+_TYPE_NAMES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
+
+
+def with_object_root(schema: Json | None) -> Json:
+    schema = schema or {}
+    if schema.get("type") == "object" and type(schema.get("properties")) is dict:
+        return schema
+    properties: Json = {}
+    for key in _UNIONS:
+        for branch in _objects(schema.get(key)):
+            properties |= _mapping(branch.get("properties"))
+    properties |= _mapping(schema.get("properties"))
+    return {**without(schema, _UNIONS), "type": "object", "properties": properties}
+
+
+def plain(schema: Json) -> Json:
+    """The same schema with references written out and a type on every property."""
+    return with_object_root(_Inliner(schema).inline(schema, ()))
+
+
+class _Inliner:
+    def __init__(self, root: Json) -> None:
+        self._root = root
+        self._nodes = 0
+
+    def inline(self, node: Json, within: tuple[str, ...]) -> Json:
+        self._nodes += 1
+        if self._nodes > MAX_NODES:
+            raise invalid(
+                f"A tool's schema has over {MAX_NODES} parts once `$ref` is written out. Simplify it."
+            )
+        if isinstance(reference := node.get("$ref"), str):
+            target = {"type": "object"} if reference in within else self._resolve(reference)
+            return self.inline(target | without(node, ["$ref"]), (*within, reference))
+        result = without(node, ["$defs", "definitions"])
+        if isinstance(properties := node.get("properties"), dict):
+            result["properties"] = {
+                key: self.inline(_mapping(sub), within) for key, sub in properties.items()
+            }
+        for key in ("items", "additionalProperties"):
+            if isinstance(node.get(key), dict):
+                result[key] = self.inline(node[key], within)
+        unions = [key for key in _UNIONS if key in node]
+        for key in unions:
+            # A type may not stand beside a union, so each branch takes it.
+            shared = {"type": node["type"]} if "type" in node else {}
+            result[key] = [self.inline(shared | branch, within) for branch in _objects(node[key])]
+            result.pop("type", None)
+        return result if unions or "type" in result else {**result, "type": _implied_type(result)}
+
+    def _resolve(self, reference: str) -> Json:
+        node = self._root
+        for step in reference.split("/")[1:]:
+            node = _mapping(node.get(step.replace("~1", "/").replace("~0", "~")))
+        return node
+
+
+def _implied_type(node: Json) -> str:
+    if "properties" in node or "required" in node:
+        return "object"
+    if "items" in node:
+        return "array"
+    values = node.get("enum")
+    example = values[0] if isinstance(values, list) and values else node.get("const", node.get("default"))
+    return _TYPE_NAMES.get(type(example), "string")
+
+
+def _mapping(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def _objects(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

@@ -1,0 +1,57 @@
+"""Group a history into turns, in which every call has exactly one result."""
+
+from msgspec import Struct
+
+from waystation.conversation.request import Message, Part, Text, ToolCall, ToolResult
+
+
+class Turn(Struct, gc=False):
+    """What the assistant said, the results of its calls, and what followed before it spoke again."""
+
+    assistant: Message | None
+    calls: list[ToolCall]
+    results: list[ToolResult]  # in the order of the calls
+    following: list[Message]
+
+
+def turns_of(messages: list[Message]) -> list[Turn]:
+    turn = Turn(None, [], [], [])
+    turns = [turn]
+    speaking = False
+    for message in messages:
+        if message.role == "assistant":
+            if speaking and turn.assistant:
+                turn.assistant.parts += message.parts
+            else:
+                turn = Turn(Message("assistant", [*message.parts], message.wire), [], [], [])
+                turns.append(turn)
+        elif message.role == "tool":
+            turn.results += [part for part in message.parts if type(part) is ToolResult]
+        else:
+            turn.following.append(message)
+        speaking = message.role == "assistant"
+    for turn in turns:
+        if turn.assistant:
+            turn.calls = [part for part in turn.assistant.parts if type(part) is ToolCall]
+        if [call.id for call in turn.calls] != [result.call_id for result in turn.results]:
+            _pair(turn)
+    return turns
+
+
+def _pair(turn: Turn) -> None:
+    """Order the results, fill in a missing one, and turn one that has no call into user text."""
+    waiting: dict[str, list[ToolResult]] = {}
+    for result in reversed(turn.results):
+        waiting.setdefault(result.call_id, []).append(result)
+    turn.results = [waiting[call.id].pop() if waiting.get(call.id) else _missing(call) for call in turn.calls]
+    orphans: list[Part] = []
+    for results in reversed(waiting.values()):
+        for result in reversed(results):
+            orphans += [Text(f"Result of an earlier tool call ({result.call_id}):"), *result.parts]
+    if orphans:
+        turn.following.insert(0, Message("user", orphans))
+
+
+def _missing(call: ToolCall) -> ToolResult:
+    kind = "custom" if call.kind == "custom" else "function"
+    return ToolResult(call.id, [Text("No result was recorded for this call.")], kind=kind)

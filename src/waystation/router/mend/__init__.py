@@ -1,0 +1,1 @@
+"""Turn what a model really sent into what its client can act on. No I/O."""

@@ -1,0 +1,88 @@
+"""One attempt's events, from what the provider sent to a reply that is whole and says so truly."""
+
+from msgspec.structs import replace
+
+from waystation.config.routes import Target
+from waystation.conversation import tokens
+from waystation.conversation.failure import Failure
+from waystation.conversation.reply import Event, Finish
+from waystation.conversation.request import Reasoning, Request, Text, ToolCall
+from waystation.router.fit.tools import Toolbox
+from waystation.router.mend.calls import Calls
+from waystation.router.mend.markup import Markup
+from waystation.router.mend.text import Stops, TextFilter, ThinkTags
+
+
+class Mender:
+    def __init__(self, request: Request, target: Target, tools: Toolbox, notes: list[str]) -> None:
+        self.sent: list[Event] = []
+        self._request = request
+        self._target = target
+        self._tools = tools
+        self._notes = notes
+        self._same = request.dialect == target.provider.protocol
+        self._filters: list[TextFilter] = [ThinkTags()] if target.provider.protocol == "chat" else []
+        if target.model.text_tool_calls and tools.by_name:
+            self._filters.append(Markup(tools.by_name))
+        if request.stop:
+            self._filters.append(Stops(request.stop))
+        self._calls: list[ToolCall] = []  # held until it is known how the reply ends
+        self._answered = False
+
+    def feed(self, events: list[Event]) -> list[Event]:
+        for text_filter in self._filters:
+            events = text_filter.feed(events)
+        out: list[Event] = []
+        try:
+            for event in events:
+                if type(event) is Text:
+                    self._answered = True
+                    out.append(event)
+                else:
+                    out += self._other(event)
+        except Failure as failure:
+            out.append(failure)
+        self.sent += out
+        return out
+
+    def output_tokens(self) -> int:
+        """An estimate, for a reply that the provider did not count."""
+        parts = [event for event in self.sent if isinstance(event, Text | Reasoning)]
+        text = "".join([part.text for part in parts])
+        return tokens.in_text(text) + sum(map(tokens.in_part, self._calls))
+
+    def _other(self, event: Event) -> list[Event]:
+        match event:
+            case Reasoning():
+                return [Reasoning(event.text, event.state, self._target.provider.protocol, self._target.name)]
+            case ToolCall():
+                self._calls.append(event if self._same else replace(event, wire=None))
+                return []
+            case Finish():
+                return self._finish(event if self._same else replace(event, wire=None))
+            case Failure():
+                raise event
+        return [event] if self._same else []
+
+    def _finish(self, finish: Finish) -> list[Event]:
+        calls: list[Event] = []
+        reason = finish.reason
+        if self._calls and reason != "filter":
+            mender = Calls(self._request, self._tools)
+            for call in self._calls:
+                # Under the output limit, no arguments at all means that they never began.
+                cut = reason == "length" and call is self._calls[-1] and not call.arguments.strip()
+                if whole := None if cut else mender.for_client(call):
+                    calls.append(whole)
+                else:
+                    self._notes.append(f"withheld a call to {call.name}, whose arguments were cut off")
+                    reason = "length"
+        if len(calls) > 1 and self._request.wire.get("functions"):
+            self._notes.append("passed on only the first call, since `function_call` holds one")
+            del calls[1:]
+        if calls and reason != "length":
+            reason = "tool_use"
+        paused = finish.wire and finish.wire.get("stop_reason") in ("pause_turn", "compaction")
+        if reason == "stop" and not (self._answered or self._request.stop or paused):
+            raise Failure("empty", "The model ended its turn without an answer.")
+        return [*calls, replace(finish, reason=reason)]

@@ -1,0 +1,76 @@
+"""Every try goes into the ledger and the log. A capped key reserves first, and settles after."""
+
+import asyncio
+import time
+
+from waystation.catalog.lookup import listed_price
+from waystation.router.attempt import Try
+from waystation.router.trace import Trace
+from waystation.store.attempt import Attempt
+from waystation.store.budgets import Reservation
+from waystation.store.store import Store
+
+UNSTATED_OUTPUT = 8192  # a capped key's limit when neither the client nor the model's settings give one
+
+
+class Meter:
+    def __init__(self, store: Store, trace: Trace) -> None:
+        self._store = store
+        self._trace = trace
+        self._settling: set[asyncio.Task[None]] = set()
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._settling, return_exceptions=True)
+
+    async def reserve(self, attempt: Try) -> Reservation | None:
+        key, model = attempt.ticket.key, attempt.target.model
+        if key is None or not key.capped:
+            return None
+        wanted = attempt.max_tokens or min(model.max_output or UNSTATED_OUTPUT, UNSTATED_OUTPUT)
+        rates = model.price and model.price.ceiling()
+        return await self._store.budgets.reserve(key, attempt.input_bound(), wanted, rates)
+
+    async def record(self, attempt: Try, row: Attempt, reservation: Reservation | None) -> None:
+        self._trace.attempt(attempt, row)
+        if reservation is None:
+            self._store.ledger.record(row)
+            return
+        # Its own task, so that a client's hang-up cannot leave the reservation open.
+        settling = asyncio.create_task(self._store.budgets.settle(reservation, row))
+        self._settling.add(settling)
+        settling.add_done_callback(self._settling.discard)
+        await asyncio.shield(settling)
+
+
+def row_of(
+    attempt: Try, number: int, reason: str, outcome: str, error: str = "", final: bool = True
+) -> Attempt:
+    ticket, target = attempt.ticket, attempt.target
+    usage = attempt.usage(finished=outcome == "ok")
+    price = target.model.price
+    asked_price = price if ticket.asked in (target.model_id, target.name) else listed_price(ticket.asked)
+    return Attempt(
+        request_id=ticket.id,
+        attempt=number,
+        at=attempt.at,
+        dialect=ticket.request.dialect,
+        asked_model=ticket.asked,
+        provider=target.provider.name,
+        model=target.model_id,
+        key=ticket.key_id,
+        project=ticket.project,
+        conversation=ticket.conversation,
+        kind=ticket.kind,
+        reason=reason,
+        outcome=outcome,
+        usage=usage,
+        cost=(price and price.cost(usage, attempt.at)) if attempt.billable else 0,
+        asked_cost=asked_price and asked_price.cost(usage, attempt.at),
+        first_token_ms=attempt.first_token and (attempt.first_token - attempt.began) * 1000,
+        duration_ms=(time.perf_counter() - attempt.began) * 1000,
+        masked=attempt.masked_types,
+        notes=tuple(attempt.notes),
+        cache_miss=attempt.cache_miss,
+        error=error,
+        final=final,
+    )

@@ -1,0 +1,74 @@
+"""After a failure: the same again, another key, another target, or give up. No I/O."""
+
+import random
+
+from waystation.config.routes import Target
+from waystation.config.settings import Retry
+from waystation.conversation.failure import Failure
+from waystation.router.health import Health
+
+# A `Retry-After` above these is not waited for: with a fallback at hand, and with none.
+PATIENCE_WITH_FALLBACK = 5.0
+PATIENCE = 30.0
+
+
+class Plan:
+    def __init__(self, lanes: list[tuple[Target, str]], health: Health, retry: Retry) -> None:
+        self._health = health
+        self._retry = retry
+        ready = [lane for lane in lanes if not health.wait(*lane)]
+        self._left = ready or [min(lanes, key=lambda lane: _resting_order(health, lane))]
+        self._failures: list[Failure] = []
+        self._take()
+
+    def after(self, failure: Failure) -> float | None:
+        """The seconds to wait before trying `target` and `key`, or None when it is over."""
+        self._failures.append(failure)
+        self._tries += 1
+        if failure.cause == "overflow":
+            window = self.target.model.context_window or 0
+            self._left = [lane for lane in self._left if (lane[0].model.context_window or 0) > window]
+        elif failure.cause in ("invalid", "moderation"):
+            return None  # it would fare no better elsewhere
+        elif (delay := self._delay(failure)) is not None:
+            return delay
+        elif failure.cause not in ("empty", "forbidden"):
+            self._health.failed(self.target, self.key, failure)
+        if failure.cause not in ("auth", "billing", "rate"):
+            self._left = [lane for lane in self._left if lane[0].name != self.target.name]
+        self._left = [lane for lane in self._left if not self._health.wait(*lane)]
+        if not self._left:
+            return None
+        self._take()
+        return 0
+
+    @property
+    def failure(self) -> Failure:
+        """What to tell the client. If any target may soon recover, trying again is worth its while."""
+        last = self._failures[-1]
+        if last.cause in ("overflow", "invalid", "moderation"):
+            return last
+        return next((failure for failure in reversed(self._failures) if failure.passing), last)
+
+    def _take(self) -> None:
+        self.target, self.key = self._left.pop(0)
+        self._tries = 0
+        self._probing = self._health.begin(self.target, self.key)
+
+    def _delay(self, failure: Failure) -> float | None:
+        if not (failure.passing or failure.cause == "empty") or self._tries >= self.target.provider.attempts:
+            return None
+        other_key = failure.cause == "rate" and any(target is self.target for target, _ in self._left)
+        if other_key or (self._probing and self._left):
+            return None
+        if failure.retry_after is None:
+            backoff = self._retry.first_delay * self._retry.backoff_factor ** (self._tries - 1)
+            return min(backoff, PATIENCE) * random.uniform(0.75, 1.25)
+        if failure.retry_after > (PATIENCE_WITH_FALLBACK if self._left else PATIENCE):
+            return None
+        return failure.retry_after * random.uniform(1, 1.1)
+
+
+def _resting_order(health: Health, lane: tuple[Target, str]) -> tuple[bool, float]:
+    rest = health.rest_of(*lane)
+    return bool(rest and rest.cause in ("auth", "billing")), health.wait(*lane)

@@ -1,0 +1,215 @@
+"""A request's way from a client to an answer: choose, try, and try again."""
+
+import asyncio
+import zlib
+from collections import Counter
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from waystation.catalog.model import Model
+from waystation.config.config import Config
+from waystation.config.routes import Route, Target
+from waystation.conversation.failure import Failure
+from waystation.conversation.reply import Event, Finish
+from waystation.conversation.request import Text, ToolResult, text_of
+from waystation.conversation.usage import Usage
+from waystation.errors import Refusal
+from waystation.guard.guard import Guard
+from waystation.router import choice, wording
+from waystation.router.attempt import Deliver, Try
+from waystation.router.cache import Cached, ReplyCache
+from waystation.router.conversations import Conversation, Conversations
+from waystation.router.fit.lessons import lesson, refuses_reasoning_state
+from waystation.router.health import Health
+from waystation.router.meter import Meter, row_of
+from waystation.router.plan import Plan
+from waystation.router.reasoning import ReasoningMemory
+from waystation.router.ticket import Ticket
+from waystation.router.trace import Trace
+from waystation.router.upstream import Upstream
+from waystation.router.vision import Descriptions
+from waystation.store.store import Store
+
+MOST_LESSONS = 4  # learned within one request
+# Some servers cut a long input without a word. An estimate this far past the window is refused here.
+CERTAIN_OVERFLOW = 1.25
+NO_SEARCH_ANSWER = (
+    "Web search is unavailable: none of the configured models has it, so no search was made. "
+    "Fetch a known URL instead, or ask the user to add a route that has web search."
+)
+
+
+class Router:
+    def __init__(self, config: Config, store: Store, guard: Guard) -> None:
+        self.upstream = Upstream()
+        self.trace = Trace(guard)
+        self._store = store
+        self._guard = guard
+        self._meter = Meter(store, self.trace)
+        self._conversations = Conversations()
+        self._reasoning = ReasoningMemory()
+        self._descriptions = Descriptions()
+        self._turns: Counter[str] = Counter()
+        self.configure(config)
+
+    def configure(self, config: Config) -> None:
+        """Requests that are under way finish on the targets that they began with."""
+        self._config = config
+        self._cache = ReplyCache(config.settings.cache)
+        self._learned: dict[str, Model] = {}
+        self.health = Health()
+        self.upstream.forget_settings()
+        self.trace.snapshots = config.snapshots
+
+    async def close(self) -> None:
+        await self._meter.close()
+        await self.upstream.close()
+        self.trace.flush()
+
+    async def answer(self, ticket: Ticket, deliver: Deliver | None = None) -> list[Event]:
+        """Returns the reply, less what `deliver` was given as it came. Raises Failure."""
+        try:
+            if self._guard.checks_tool_results:
+                await self._guard.check_tool_results(_tool_results(ticket))
+            self._reasoning.complete(ticket.key_id, ticket.request)
+            conversation = self._conversations.of(ticket)
+            route, reason = self._route(ticket, conversation)
+            if not route:
+                return [Text(NO_SEARCH_ANSWER), Finish("stop", Usage())]
+            return await self._follow(ticket, conversation, route, reason, deliver)
+        except Refusal as refusal:
+            raise wording.from_refusal(refusal) from refusal
+
+    async def explain(self, ticket: Ticket) -> tuple[Try, list[Target], str]:
+        """The first try, ready but not sent; the fallback order; and the reason."""
+        conversation = Conversation()
+        route, reason = self._route(ticket, conversation)
+        if not route:
+            raise Refusal("NO_WEB_SEARCH", NO_SEARCH_ANSWER)
+        lanes = choice.lanes_of(route, ticket, conversation)
+        target, key = min(lanes, key=lambda lane: self.health.wait(*lane) > 0)
+        attempt = Try(ticket, conversation, self._taught(target), key)
+        await attempt.prepare(self._guard, {})
+        return attempt, list(dict.fromkeys(target for target, _ in lanes)), reason
+
+    def _route(self, ticket: Ticket, conversation: Conversation) -> tuple[Route, str]:
+        route, reason = choice.choose_route(self._config, ticket, conversation)
+        if ticket.only_searches:
+            return choice.search_route(self._config, ticket, route), f"{reason}; needs web search"
+        return route, reason
+
+    async def _follow(
+        self, ticket: Ticket, conversation: Conversation, route: Route, reason: str, deliver: Deliver | None
+    ) -> list[Event]:
+        cache, cache_key = self._cache, self._cache.key_of(ticket, reason)
+        if cache_key and (cached := cache.get(cache_key)):
+            return await self._replay(ticket, cached, reason)
+        if conversation.turn is None:
+            conversation.turn = self._next_turn(ticket, route)
+        plan = Plan(choice.lanes_of(route, ticket, conversation), self.health, self._config.settings.retry)
+        number = lessons = 0
+        while True:
+            number += 1
+            attempt = Try(ticket, conversation, self._taught(plan.target), plan.key)
+            reservation, outcome, error = None, "cancelled", ""
+            delay: float | None = None
+            try:
+                described = await self._prepare(attempt)
+                reservation = await self._meter.reserve(attempt)
+                if reservation and reservation.max_output != attempt.max_tokens:
+                    attempt.max_tokens = reservation.max_output
+                    await attempt.prepare(self._guard, described)
+                events = await attempt.run(self.upstream, deliver)
+            except Refusal as refusal:
+                failure = wording.from_refusal(refusal)
+                outcome, error = refusal.code, refusal.message
+                # A refusal of this target leaves the others. Any other is of the request.
+                delay = plan.after(failure) if failure.cause == "forbidden" else None
+                if delay is None:
+                    raise failure from refusal
+            except Failure as raw:
+                failure = wording.from_provider(raw, attempt, self._guard.scrub(raw.message))
+                outcome, error = failure.code, failure.message
+                if attempt.delivered:
+                    raise failure from raw
+                learned = lessons < MOST_LESSONS and self._learn(attempt, raw)
+                lessons += learned
+                if (delay := 0 if learned else plan.after(failure)) is None:
+                    raise plan.failure from raw
+            else:
+                outcome = "ok"
+                self._answered(attempt)
+                if cache_key and _is_complete(events[-1]):
+                    cache.put(cache_key, attempt.target, [*attempt.mender.sent[:-1], events[-1]])
+                return events
+            finally:
+                row = row_of(attempt, number, reason, outcome, error, final=delay is None)
+                await self._meter.record(attempt, row, reservation)
+            await asyncio.sleep(delay)
+
+    async def _prepare(self, attempt: Try) -> Mapping[str, str]:
+        ticket, target = attempt.ticket, attempt.target
+        self._store.compliance.check("provider", target.provider.name, target.provider.region, "model")
+        if choice.outgrows(ticket, target, CERTAIN_OVERFLOW):
+            raise Failure("overflow", "The request was not sent, as it is far over the `context_window`.")
+        described = {} if target.model.vision else await self._describe(ticket)
+        await attempt.prepare(self._guard, described)
+        if self.trace.wants_bodies:
+            attempt.received = []
+        return described
+
+    async def _describe(self, ticket: Ticket) -> Mapping[str, str]:
+        spec = self._config.settings.vision_model
+        route = choice.side_route(self._config, ticket, self._config.resolve(spec)) if spec else ()
+        if not route or ticket.asked == "vision_model":
+            return {}
+        return await self._descriptions.of(
+            ticket, lambda side: self._follow(side, Conversation(), route, "describes an image", None)
+        )
+
+    async def _replay(self, ticket: Ticket, cached: Cached, reason: str) -> list[Event]:
+        attempt = Try(ticket, Conversation(), cached.target, "")
+        await self._prepare(attempt)  # the gates still run, and they know which values to put back
+        await self._meter.record(attempt, row_of(attempt, 1, reason, "cached"), None)
+        events = attempt.restoring.feed(cached.reply)
+        if isinstance(last := events[-1], Failure):
+            raise last
+        return events
+
+    def _next_turn(self, ticket: Ticket, route: Route) -> int:
+        if self._config.settings.store.url:  # replicas share no counter, and must agree
+            return zlib.crc32(ticket.conversation.encode())
+        name = route[0][0].name
+        self._turns[name] += 1
+        return self._turns[name] - 1
+
+    def _answered(self, attempt: Try) -> None:
+        self.health.succeeded(attempt.target, attempt.key)
+        self._reasoning.remember(attempt.ticket.key_id, attempt.mender.sent)
+        usage = attempt.usage(finished=True)
+        attempt.conversation.sent = attempt.prefix
+        attempt.conversation.counted = None if usage.estimated else usage.input
+
+    def _taught(self, target: Target) -> Target:
+        model = self._learned.get(target.name) if self._learned else None
+        return replace(target, model=model) if model else target
+
+    def _learn(self, attempt: Try, failure: Failure) -> bool:
+        """Whether the refusal showed how to ask this target in a way that it accepts."""
+        if failure.cause != "invalid" or not attempt.refused:
+            return False
+        if refuses_reasoning_state(failure.message):
+            return self._reasoning.disown(attempt.ticket.request)
+        if model := lesson(attempt.target.model, attempt.body, failure.message):
+            self._learned[attempt.target.name] = model
+        return model is not None
+
+
+def _is_complete(last: Event) -> bool:
+    return isinstance(last, Finish) and last.reason not in ("length", "filter")
+
+
+def _tool_results(ticket: Ticket) -> list[str]:
+    messages = (message for message in ticket.request.messages if message.role == "tool")
+    return [text_of(part.parts) for message in messages for part in message.parts if type(part) is ToolResult]

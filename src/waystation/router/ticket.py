@@ -1,0 +1,89 @@
+"""One client request, with what is known about who sent it and why."""
+
+import time
+import zlib
+from collections.abc import Mapping
+from functools import cached_property
+from urllib.parse import unquote
+
+from waystation.client_setup import without_alias
+from waystation.config.rules import RequestKind
+from waystation.conversation import tokens
+from waystation.conversation.request import Media, Request, ToolResult, text_of
+from waystation.store.attempt import new_request_id
+from waystation.store.keys import ClientKey
+
+LONGEST_LABEL = 300
+_CONVERSATION_HEADERS = ("x-claude-code-session-id", "thread-id", "session-id", "x-session-id")
+
+
+class Ticket:
+    def __init__(
+        self, request: Request, headers: Mapping[str, str], size: int, key: ClientKey | None
+    ) -> None:
+        self.id = new_request_id()
+        self.received = time.perf_counter()
+        self.request = request
+        self.headers = headers
+        self.size = size  # of the body, in bytes
+        self.key = key
+        self.key_id = key and key.id
+        self.asked = without_alias(request.model)[:LONGEST_LABEL]
+        self.project = project_of(headers)
+        self.from_codex = is_codex(headers)
+        self.agent = headers.get("x-claude-code-agent-id") or headers.get("x-openai-subagent")
+        self.kind = self._kind()
+        named = next(filter(None, map(headers.get, _CONVERSATION_HEADERS)), request.conversation)
+        self.conversation = _label(named) if named else _name_from_opening(request)
+        # With no name to go by, two requests that open alike are two conversations until one is answered.
+        self.opens = not named and not any(message.role == "assistant" for message in request.messages)
+
+    @cached_property
+    def tokens(self) -> int:
+        return tokens.in_request(self.request)
+
+    @cached_property
+    def media(self) -> list[Media]:
+        parts = [part for message in self.request.messages for part in message.parts]
+        parts += [inner for part in parts if type(part) is ToolResult for inner in part.parts]
+        return [part for part in parts if type(part) is Media]
+
+    @property
+    def only_searches(self) -> bool:
+        """Whether hosted web search is the whole point of the request."""
+        return bool(self.request.tools) and all(tool.is_web_search for tool in self.request.tools)
+
+    def _kind(self) -> RequestKind:
+        stated = self.headers.get("x-claude-code-request-class", "")
+        turn = self.headers.get("x-codex-turn-metadata", "")
+        if self.request.compact or stated == "compaction" or '"compaction"' in turn:
+            return "compaction"
+        agent = self.from_codex or "x-claude-code-session-id" in self.headers
+        if self.only_searches or (agent and not self.request.tools):
+            return "side"
+        if self.agent or stated == "subagent":
+            return "subagent"
+        return "main" if stated in ("", "main") else "side"
+
+
+def is_codex(headers: Mapping[str, str]) -> bool:
+    return "x-codex-turn-metadata" in headers or headers.get("originator", "").startswith("codex")
+
+
+def project_of(headers: Mapping[str, str]) -> str | None:
+    project = headers.get("x-waystation-project")
+    return _label(unquote(project), 4096) if project else None
+
+
+def _label(text: str, longest: int = LONGEST_LABEL) -> str:
+    """A header may hold any bytes, and the ledger only text."""
+    return "".join(filter(str.isprintable, text[:longest])) if not text.isprintable() else text[:longest]
+
+
+def _name_from_opening(request: Request) -> str:
+    checksum = 0
+    for message in request.messages:
+        checksum = zlib.crc32(text_of(message.parts).encode(), checksum)
+        if message.role != "system":
+            break
+    return f"opening-{checksum:08x}"

@@ -1,0 +1,48 @@
+"""Failures, in the words that a person or a client acts on."""
+
+import re
+
+from waystation.conversation.failure import Failure, FailureCause
+from waystation.errors import Refusal
+from waystation.router.attempt import Try
+
+_NEXT_STEP = {
+    "auth": " Check its `api_key`; `waystation doctor` tests it.",
+    "billing": " The balance or quota is used up. Top it up, or add a fallback.",
+    "unknown_model": " Check the model's id and the `base_url`; `waystation doctor` tests them.",
+}
+_CAUSES: dict[str, FailureCause] = {
+    "BUDGET_EXCEEDED": "billing",
+    "PRICE_UNKNOWN": "forbidden",
+    "CONSENT_REQUIRED": "forbidden",
+    "REGION_NOT_ALLOWED": "forbidden",
+    "STORE_UNAVAILABLE": "unavailable",
+    "UNKNOWN_MODEL": "unknown_model",
+}
+
+
+def from_refusal(refusal: Refusal) -> Failure:
+    return Failure(
+        _CAUSES.get(refusal.code, "invalid"), f"{refusal.code}: {refusal.message}", code=refusal.code
+    )
+
+
+def from_provider(failure: Failure, attempt: Try, said: str) -> Failure:
+    """`said` is the failure's message, once secrets are out of it."""
+    if len(attempt.key) > 5:
+        said = said.replace(attempt.key, "[key]")
+    message = f"{attempt.target.name}: {said}{_NEXT_STEP.get(failure.cause, '')}"
+    if failure.cause == "overflow":
+        message = f"{_too_long(attempt, said)} ({message})"
+    return Failure(failure.cause, message, code=failure.code, retry_after=failure.retry_after)
+
+
+def _too_long(attempt: Try, said: str) -> str:
+    """Claude Code compacts on exactly this sentence, and on no other."""
+    stated = [int(digits) for digits in re.findall(r"(?<![\w.-])\d{4,8}(?![\w-])", said)]
+    window = (
+        attempt.target.model.context_window or (stated and min(stated[:2])) or attempt.ticket.tokens * 3 // 4
+    )
+    return (
+        f"prompt is too long: {max(attempt.ticket.tokens, window + 1, *stated[:2])} tokens > {window} maximum"
+    )

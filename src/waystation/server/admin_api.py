@@ -1,0 +1,35 @@
+"""The operations in `admin/`, over HTTP, for the owner alone."""
+
+from aiohttp import web
+
+from waystation.admin.operations import find
+from waystation.conversation.failure import Failure
+from waystation.errors import Refusal
+from waystation.server.access import matches, presented_keys
+from waystation.server.http import json_response, read_json
+from waystation.station import Station
+
+
+def is_owner(station: Station, request: web.BaseRequest) -> bool:
+    return any(matches(offered, station.token) for offered in presented_keys(request))
+
+
+async def operate(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    name = request.path.removeprefix("/admin/")
+    if not is_owner(station, request):
+        station.store.compliance.access(False, resource="admin")
+        return refusal_response(Refusal("UNAUTHORIZED", "This needs the owner's token. Use the CLI."), 401)
+    try:
+        operation = find(name)
+        parameters, _ = await read_json(request)
+        return json_response(
+            await operation.run(station if operation.needs_daemon else station.store, parameters)
+        )
+    except Failure as failure:
+        return refusal_response(Refusal("INVALID_ARGUMENT", failure.message))
+    except Refusal as refusal:
+        return refusal_response(refusal)
+
+
+def refusal_response(refusal: Refusal, status: int = 400) -> web.Response:
+    return json_response({"error": refusal.code, "message": refusal.message}, status)

@@ -1,0 +1,104 @@
+"""Every path that the daemon serves, and the one place where an error becomes a response."""
+
+import logging
+from functools import partial
+
+from aiohttp import web
+
+from waystation import __version__
+from waystation.conversation.failure import Failure
+from waystation.dialects.wire import invalid
+from waystation.errors import Refusal
+from waystation.router.ticket import is_codex
+from waystation.router.wording import from_refusal
+from waystation.server import admin_api, model_api, models
+from waystation.server.access import check_site
+from waystation.server.http import TOO_DEEP, Handler, json_response
+from waystation.server.replies import failure_response
+from waystation.station import Station
+
+log = logging.getLogger(__name__)
+
+
+async def health(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    return json_response({"status": "ok", "service": "waystation", "version": __version__})
+
+
+async def ready(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    """For a load balancer: whether this replica should be sent requests."""
+    status = "stopping" if station.stopping.is_set() else "no store" if station.store.problem else "ready"
+    return json_response({"status": status}, 200 if status == "ready" else 503)
+
+
+async def operate_for_worker(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    from waystation.server import worker_api  # a daemon with no workers never loads the federation for this
+
+    return await worker_api.operate(station, request)
+
+
+PATHS: dict[tuple[str, str], Handler] = {
+    ("POST", "/v1/messages"): partial(model_api.converse, "messages"),
+    ("POST", "/v1/messages/count_tokens"): partial(model_api.count_tokens, "messages"),
+    ("POST", "/v1/chat/completions"): partial(model_api.converse, "chat"),
+    ("POST", "/v1/responses"): partial(model_api.converse, "responses"),
+    ("POST", "/v1/responses/input_tokens"): partial(model_api.count_tokens, "responses"),
+    ("POST", "/v1/responses/compact"): model_api.compact,
+    ("GET", "/v1/responses"): model_api.decline_websocket,
+    ("GET", "/v1/models"): models.list_models,
+    ("GET", "/v1/route"): models.route,
+    ("GET", "/health"): health,
+    ("GET", "/ready"): ready,
+    ("GET", "/"): health,
+}
+PREFIXES: dict[tuple[str, str], Handler] = {
+    ("POST", "/admin/"): admin_api.operate,
+    ("POST", "/task/"): operate_for_worker,
+    ("GET", "/v1/models/"): models.one_model,
+}
+
+
+class App:
+    def __init__(self, station: Station) -> None:
+        self.conversing = 0  # model requests under way, which a shutdown waits for
+        self._station = station
+
+    async def __call__(self, request: web.BaseRequest) -> web.StreamResponse:
+        path = request.path
+        counts = path.startswith("/v1/")
+        self.conversing += counts
+        try:
+            check_site(self._station, request)
+            if counts and self._station.stopping.is_set():
+                raise Failure("unavailable", "The daemon is stopping.", retry_after=1)
+            handler = PATHS.get((request.method, path)) or _find(request.method, path)
+            return await handler(self._station, request)
+        except Failure as error:
+            failure = error
+        except Refusal as refusal:
+            failure = from_refusal(refusal)
+        except RecursionError:
+            failure = invalid(TOO_DEEP)
+        except Exception:
+            log.exception("%s %s failed", request.method, path)
+            if request.writer.output_size:
+                raise  # a stream has begun, and only a broken connection can tell the client now
+            failure = Failure("server", "Waystation met an error of its own. Its log has the details.")
+        finally:
+            self.conversing -= counts
+        messages = "/messages" in path or "anthropic-version" in request.headers
+        return failure_response(failure, "messages" if messages else "chat", is_codex(request.headers))
+
+
+def _find(method: str, path: str) -> Handler:
+    method = "GET" if method == "HEAD" else method
+    # A base URL is as often given with `/v1` as without, whichever its SDK expects.
+    for spelling in (path, f"/v1{path}", path.removeprefix("/v1")):
+        if handler := PATHS.get((method, spelling)):
+            return handler
+    for (wanted, prefix), handler in PREFIXES.items():
+        if method == wanted and path.startswith(prefix):
+            return handler
+    raise Failure(
+        "not_found",
+        f"{method} {path[:200]} is not served. POST to /v1/messages, /v1/responses or /v1/chat/completions.",
+    )

@@ -1,0 +1,136 @@
+"""The daemon's life: lock, open, listen, reload, drain."""
+
+import asyncio
+import gc
+import json
+import logging
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import AsyncExitStack, ExitStack
+from pathlib import Path
+
+from aiohttp import web
+from filelock import FileLock, Timeout
+
+from waystation import __version__
+from waystation.config.config import Config
+from waystation.config.watch import watch
+from waystation.errors import Refusal
+from waystation.home import daemon_file, state_dir, write_private
+from waystation.server import logs
+from waystation.server.access import is_loopback
+from waystation.server.app import App
+from waystation.server.listeners import listen
+from waystation.station import Station
+
+DRAIN_SECONDS = 25  # under the 30 that service managers and `waystation stop` allow
+
+log = logging.getLogger("waystation")
+
+
+class Daemon:
+    def __init__(self, config: Config, port: int | None, instance: str | None, background: bool) -> None:
+        self._config = config
+        self._port = config.settings.server.port if port is None else port
+        self._instance = instance
+        self._background = background
+        self._record = daemon_file(instance)
+
+    def run(self, announce: Callable[[str], None]) -> None:
+        lock = FileLock(self._record.with_suffix(".lock"))
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(lock.acquire(timeout=0.5))
+            except Timeout:
+                message = (
+                    f"A daemon already runs on {state_dir()}. Run `waystation stop`, or set WAYSTATION_HOME."
+                )
+                raise Refusal("ALREADY_RUNNING", message) from None
+            stack.callback(self._record.unlink, missing_ok=True)
+            with asyncio.Runner(loop_factory=_new_loop) as runner:
+                runner.run(self._serve(announce))
+
+    async def _serve(self, announce: Callable[[str], None]) -> None:
+        async with AsyncExitStack() as stack:
+            station = self._station = await Station.open(self._config, state_dir(), self._instance)
+            stack.push_async_callback(station.close)
+            self._configure_log(self._config)
+            self._require_keys_beyond_loopback()
+            app = App(station)
+            # Without `handler_cancellation`, a hang-up goes unseen while the provider is silent.
+            runner = web.ServerRunner(
+                web.Server(app, handler_cancellation=True, access_log=None), shutdown_timeout=0.2
+            )
+            await runner.setup()
+            stack.push_async_callback(runner.cleanup)
+            public_url, local_url = await listen(runner, self._config.settings.server, self._port)
+            self._stop_on_signals()
+            await station.start(local_url)
+            self._write_record()
+            announce(public_url)
+            watcher = asyncio.create_task(watch(self._config, os.environ, self._reload, _keep_settings))
+            # What start-up made lives for good, so the collector need not look at it again.
+            gc.freeze()
+            gc.set_threshold(20_000)
+            await station.stopping.wait()
+            watcher.cancel()
+            await _drain(app, runner)
+
+    def _require_keys_beyond_loopback(self) -> None:
+        host = self._config.settings.server.host
+        if not is_loopback(host) and not self._station.store.keys.exist:
+            raise Refusal(
+                "KEYS_REQUIRED",
+                f"Listening on {host} would let anyone spend your keys. Run `waystation keys create NAME` first.",
+            )
+
+    def _write_record(self) -> None:
+        station, path = self._station, self._config.path
+        record = {"pid": os.getpid(), "url": station.url, "token": station.token, "version": __version__}
+        write_private(self._record, json.dumps(record | {"config": path and str(path)}).encode())
+
+    def _stop_on_signals(self) -> None:
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._station.stopping.set))
+
+    def _reload(self, config: Config) -> None:
+        try:
+            self._station.configure(config)
+            self._configure_log(config)
+        except (Refusal, OSError) as error:
+            _keep_settings(error)
+            return
+        log.info("Reloaded the settings.")
+        old, new = self._config.settings, config.settings
+        if (old.server.host, old.server.port, old.store) != (new.server.host, new.server.port, new.store):
+            log.warning("A new address or store takes effect at the next start.")
+
+    def _configure_log(self, config: Config) -> None:
+        settings = config.settings.logging
+        file = Path(settings.file) if settings.file else self._record.with_suffix(".log")
+        logs.configure(settings, file, not self._background, self._station.guard.scrub)
+
+
+def _keep_settings(error: Exception) -> None:
+    log.error("The last good settings stay. %s", error)
+
+
+async def _drain(app: App, runner: web.BaseRunner) -> None:
+    """Take no more connections, and let the answers that are under way finish."""
+    for site in runner.sites:
+        await site.stop()
+    deadline = time.monotonic() + DRAIN_SECONDS
+    while app.conversing and time.monotonic() < deadline:
+        await asyncio.sleep(0.02)
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    if sys.platform == "win32":
+        return asyncio.new_event_loop()
+    import uvloop
+
+    return uvloop.new_event_loop()

@@ -1,0 +1,58 @@
+"""The model endpoints of the three dialects."""
+
+from aiohttp import web
+
+from waystation.conversation.failure import Failure
+from waystation.conversation.request import DialectName
+from waystation.dialects.table import DIALECTS
+from waystation.router.ticket import Ticket
+from waystation.server.access import client_key
+from waystation.server.http import json_response, read_json
+from waystation.server.replies import ClientStream, failure_response
+from waystation.station import Station
+
+
+async def converse(dialect: DialectName, station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    ticket = await _ticket(dialect, station, request)
+    writer = DIALECTS[dialect].writer(ticket.request, ticket.from_codex)
+    if not ticket.request.stream:
+        return json_response(
+            writer.whole(await station.router.answer(ticket)), headers={"x-request-id": ticket.id}
+        )
+    stream = ClientStream(request, writer, station.config.settings.server.keep_alive, ticket.id)
+    try:
+        events = await station.router.answer(ticket, stream.send)
+    except Failure as failure:
+        # Codex knows an overflow only as an event. Claude Code knows it only as a status.
+        if not stream.opened and not (ticket.from_codex and failure.cause == "overflow"):
+            return failure_response(failure, dialect, ticket.from_codex)
+        events = [failure]
+    finally:
+        stream.stop_keeping_alive()
+    return await stream.end(events)
+
+
+async def count_tokens(
+    dialect: DialectName, station: Station, request: web.BaseRequest
+) -> web.StreamResponse:
+    """An estimate, made here, so that it costs nothing and sends nothing."""
+    return json_response({"input_tokens": (await _ticket(dialect, station, request)).tokens})
+
+
+async def compact(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    ticket = await _ticket("responses", station, request)
+    ticket.request.compact, ticket.request.stream, ticket.kind = True, False, "compaction"
+    reply = DIALECTS["responses"].writer(ticket.request).whole(await station.router.answer(ticket))
+    return json_response(reply | {"object": "response.compaction"})
+
+
+async def decline_websocket(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    """On this status Codex falls back to HTTP at once."""
+    failure = Failure("invalid", "WebSocket is not served. Use POST /v1/responses.")
+    return json_response(DIALECTS["responses"].error_body(failure), 426)
+
+
+async def _ticket(dialect: DialectName, station: Station, request: web.BaseRequest) -> Ticket:
+    key = await client_key(station, request)
+    body, size = await read_json(request)
+    return Ticket(DIALECTS[dialect].read_request(body), request.headers, size, key)

@@ -1,0 +1,96 @@
+"""What is served, in the shapes that the SDKs, Codex and the launchers read."""
+
+from functools import cache
+from pathlib import Path
+
+from aiohttp import web
+
+from waystation.client_setup import ASSUMED_WINDOW, without_alias
+from waystation.config.routes import Target
+from waystation.conversation.request import Json
+from waystation.router.ticket import project_of
+from waystation.server.access import client_key
+from waystation.server.http import json_response
+from waystation.station import Station
+
+
+async def list_models(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    await client_key(station, request)
+    served = {name: route[0][0] for name, route in station.config.served().items()}
+    return json_response(
+        {
+            "object": "list",
+            "data": [_entry(name, target) for name, target in served.items()],
+            "has_more": False,
+            "first_id": next(iter(served), None),
+            "last_id": next(reversed(served), None),
+            "models": [_codex_entry(name, target, n) for n, (name, target) in enumerate(served.items())],
+        }
+    )
+
+
+async def one_model(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    name = request.path.removeprefix("/v1/models/")
+    return json_response(_entry(name, await _first_target(station, request, name)))
+
+
+async def route(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    target = await _first_target(station, request, request.query.get("model", "default"))
+    return json_response(
+        {
+            "provider": target.provider.name,
+            "model": target.model_id,
+            "protocol": target.provider.protocol,
+            "contextWindow": target.model.context_window,
+            "maxOutput": target.model.max_output,
+            "vision": target.model.vision,
+        }
+    )
+
+
+async def _first_target(station: Station, request: web.BaseRequest, model: str) -> Target:
+    await client_key(station, request)
+    project = project_of(request.headers)
+    profile = station.config.profile_for(project) if project else None
+    return station.config.route(without_alias(model), profile)[0][0][0]
+
+
+def _entry(name: str, target: Target) -> Json:
+    return {
+        "id": name,
+        "object": "model",
+        "type": "model",
+        "display_name": name,
+        "created": 0,
+        "created_at": "1970-01-01T00:00:00Z",
+        "owned_by": target.provider.name,
+        "target": target.name,
+        "context_window": target.model.context_window,
+        "max_output": target.model.max_output,
+    }
+
+
+def _codex_entry(name: str, target: Target, priority: int) -> Json:
+    return {
+        "slug": name,
+        "display_name": name,
+        "description": f"{target.name}, through Waystation",
+        "supported_reasoning_levels": [],
+        "shell_type": "unified_exec",
+        "visibility": "list",
+        "supported_in_api": True,
+        "priority": priority,
+        "base_instructions": _briefing(),
+        "support_verbosity": False,
+        "apply_patch_tool_type": "freeform",
+        "truncation_policy": {"mode": "tokens", "limit": 10_000},
+        "context_window": target.model.context_window or ASSUMED_WINDOW,
+        "experimental_supported_tools": [],
+        "input_modalities": ["text", "image"],  # the router finds a way for a model that reads none
+    }
+
+
+@cache
+def _briefing() -> str:
+    """Codex has no instructions of its own for a model that it does not know."""
+    return Path(__file__).with_name("codex_briefing.md").read_text("utf-8")

@@ -1,0 +1,70 @@
+"""The few operations that a worker may run with its task key: delegating, and following what it delegated.
+
+They have the names and shapes of the owner's, so the CLI and the MCP server work unchanged in a worker.
+"""
+
+from typing import Any
+
+from aiohttp import web
+
+from waystation.admin.federation import Send
+from waystation.admin.operations import Nothing, Operation, find
+from waystation.errors import Refusal
+from waystation.federation import views
+from waystation.federation.budget import MAX_HOPS
+from waystation.federation.tasks.subtasks import Subtasks
+from waystation.server.access import presented_keys
+from waystation.server.admin_api import refusal_response
+from waystation.server.http import json_response, read_json
+from waystation.station import Station
+
+_OWNERS_ONLY = ("endpoints", "spend", "score")
+
+
+async def operate(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    subtasks = await _subtasks_of(station, request)
+    if subtasks is None:
+        station.store.compliance.access(False, resource="task")
+        return refusal_response(Refusal("UNAUTHORIZED", "This needs the key of a task that is running."), 401)
+    parameters, _ = await read_json(request)
+    try:
+        return json_response(await _run(station, subtasks, request.path.removeprefix("/task/"), parameters))
+    except Refusal as refusal:
+        return refusal_response(refusal)
+
+
+async def _subtasks_of(station: Station, request: web.BaseRequest) -> Subtasks | None:
+    for secret in presented_keys(request):
+        key, node = await station.store.keys.authenticate(secret), station.federation
+        if key and node and (run := node.tasks.runs.get(key.task or "")):
+            return run.subtasks
+    return None
+
+
+async def _run(station: Station, subtasks: Subtasks, name: str, parameters: dict[str, Any]) -> Any:
+    match name:
+        case "federation.send":
+            return await Operation(_send, Send, needs_daemon=True).run(subtasks, parameters)
+        case "federation.peers":
+            return await Operation(_peers, Nothing, needs_daemon=True).run(subtasks, parameters)
+        case "tasks.wait" | "tasks.reply" | "tasks.cancel":
+            id = subtasks.own(str(parameters.get("messageId")))
+            view = await find(name).run(station, parameters)
+            await subtasks.settle(id)
+            return view
+    raise Refusal("UNAUTHORIZED", "A worker can only list peers, send them tasks and follow those tasks.")
+
+
+async def _send(subtasks: Subtasks, asked: Send) -> dict[str, Any]:
+    if asked.message_type != "task-assignment":
+        raise Refusal("UNAUTHORIZED", "A worker can send only a task-assignment.")
+    if asked.max_hops is None:
+        asked.max_hops = MAX_HOPS  # no limit of its own, so the parent's holds
+    message = await subtasks.send(asked.target_node_id, asked.payload, asked.parsed(), asked.ttl)
+    delivery = await subtasks.node.delivery(message)
+    return {"messageId": message.id, "delivery": delivery, "changes": message.changes}
+
+
+async def _peers(subtasks: Subtasks, _: Nothing) -> list[dict[str, Any]]:
+    peers = [await views.peer(subtasks.node, peer) for peer in subtasks.peers()]
+    return [{name: value for name, value in peer.items() if name not in _OWNERS_ONLY} for peer in peers]
