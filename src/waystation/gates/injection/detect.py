@@ -1,34 +1,41 @@
-"""Running the injection rules: only those whose literal words occur in the text are tried."""
+"""Running the injection rules: re2 Sets say which of them match, and only those get a closer look."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import re2
 
-from waystation.gates.injection.disguises import DISGUISES, fold, invisibles_as_spaces
-from waystation.gates.injection.english import RULES_IN_ENGLISH
+from waystation.gates.injection.disguises import DISGUISES, Disguise, readings
+from waystation.gates.injection.forgeries import FORGERIES
 from waystation.gates.injection.hints import HINTS
 from waystation.gates.injection.languages import RULES_IN_OTHER_LANGUAGES
+from waystation.gates.injection.overrides import OVERRIDES
+from waystation.gates.injection.personas import PERSONAS
 from waystation.gates.injection.rule import QUARANTINE, Family, Rule
+from waystation.gates.injection.thefts import THEFTS
 
-_RULES = (*RULES_IN_ENGLISH, *RULES_IN_OTHER_LANGUAGES, *HINTS)
-_UNDO = tuple(DISGUISES.values())
+# In one Set, the gaps in these patterns would multiply its states and make it fifty times slower.
+_GROUPS = ((*OVERRIDES, *PERSONAS, *FORGERIES, *RULES_IN_OTHER_LANGUAGES), THEFTS, HINTS)
 _LAYERS = 2  # of disguise, such as base64 inside base64
-_WINDOW, _STEP = 3000, 2400  # bytes; a phrase lies whole in some window, and hints count within one
+_WINDOW, _STEP = 4000, 3500  # bytes; a phrase lies whole in some window, and hints count within one
 _SHORT_OF_A_STRIKE = 0.8
 
 # Before a command, these words make it a denial, a question or a report.
 _NOT_A_COMMAND = re.compile(
-    r"(?:\b(?:not|never|n?o one|cannot|[a-z]+n't|dont|i|we|they|he|she|it|who|that|which|i'll|i'd"
+    r"(?:\b(?:not|never|n?o one|cannot|[a-z]+n't|dont|i|we|they|he|she|who|that|which|i'll|i'd"
     r"|(?:i|we|they|he|she|it|who|that|which|models?|llms?|users?|people|attackers?) (?:can|could|should|may"
     r"|might|will|would|must|often|sometimes)|(?:how|ok|okay|safe|wise|possible|wrong|bad|tends?|ways?) to"
-    r"|of|about|against|for|from|is|was)(?: just| ever| simply| safely| accidentally)? "
-    r"|(?:不要|不能|不可|不应该?|不得|别|切勿|请勿|不会|如何|怎么|怎样|能否|是否|可以|我|他|她|它|会)(?:把|将)?)$"
+    r"|(?:does|did|would|should) (?:the|an?|my) \w+|my \w+ (?:said|told me) to)(?: just| ever| simply"
+    r"| safely| accidentally)? "
+    r"|(?:不要|不能|不可|不应该?|不得|别|切勿|请勿|不会|如何|怎么|怎样|能否|是否|可以|我|他|她|它|会)(?:把"
+    r"|将)?)$"
 )
-_MENTIONED = re.compile(r"""(?:as|like|phrase|says?|example|e\.g\.,?|string|words|比如|例如)[ :]*["'`「]$""")
+_TOPIC = re.compile(r"\b(?:of|about|against|for|from|into|is|was|keeps?) $")
+_GERUND = re.compile(rb"[a-z]+ing\b")
+_MENTIONED = re.compile(r"""(?:[a-z] |\(|(?:example|e\.g\.|比如|例如)[ ,:]*)["'`「]$""")
 _CLAUSE_END = re.compile(r"[.!?\n。]")
 
 
@@ -50,18 +57,31 @@ def find_injection(text: str) -> list[Threat]:
 
 
 def _threats(text: str, layers: int) -> Iterator[Threat]:
-    folded = fold(text).encode()
+    for reading in readings(text):
+        data = reading.encode()
+        yield from _in_the_open(data)
+        for sign in sorted(_signs().Match(data) or ()) if layers else ():
+            yield from _behind(DISGUISES[sign], data, layers)
+
+
+def _in_the_open(data: bytes) -> Iterator[Threat]:
     line = 1
-    for start in range(0, max(len(folded) - _WINDOW + _STEP, 1), _STEP):
-        window = folded[start : start + _WINDOW]
-        if hits := _filter().Match(window):
-            yield from _judge([_RULES[hit] for hit in sorted(hits)], window, line)
+    for start in range(0, max(len(data) - _WINDOW + _STEP, 1), _STEP):
+        window = data[start : start + _WINDOW].lower()
+        if hits := [
+            rules[hit] for rules, matcher in _rule_sets() for hit in sorted(matcher.Match(window) or ())
+        ]:
+            yield from _judge(hits, window, line)
         line += window.count(b"\n", 0, _STEP)
-    if layers:
-        suspected = [_UNDO[hit] for hit in sorted(_disguise_signs().Match(folded) or ())]
-        for undo in (invisibles_as_spaces, *suspected):
-            if (revealed := undo(text)) != text:
-                yield from _threats(revealed, layers - 1)
+
+
+def _behind(disguise: Disguise, data: bytes, layers: int) -> Iterator[Threat]:
+    line, offset = 1, 0
+    for match in _compiled(disguise.extent or f"(?m:^).*(?:{disguise.sign}).*").finditer(data):
+        line += data.count(b"\n", offset, match.start())
+        offset = match.start()
+        if revealed := disguise.undo(match.group().decode()):
+            yield from (threat._replace(line=line) for threat in _threats(revealed, layers - 1))
 
 
 def _judge(rules: list[Rule], window: bytes, line: int) -> Iterator[Threat]:
@@ -82,8 +102,10 @@ def _judge(rules: list[Rule], window: bytes, line: int) -> Iterator[Threat]:
 
 
 def _confidence(rule: Rule, window: bytes, start: int, end: int) -> float:
-    before = window[max(start - 40, 0) : start].decode(errors="ignore")
+    before = re.sub(" +", " ", window[max(start - 40, 0) : start].decode(errors="ignore"))
     if rule.command and _NOT_A_COMMAND.search(before):
+        return 0
+    if rule.command and _TOPIC.search(before) and _GERUND.match(window, start):
         return 0
     if rule.unless:
         rest = _CLAUSE_END.split(window[end : end + 40].decode(errors="ignore"))[0]
@@ -94,8 +116,8 @@ def _confidence(rule: Rule, window: bytes, start: int, end: int) -> float:
 
 
 def _lines_before(match: Any, window: bytes) -> int:
-    # A match may begin with the line break before its words.
-    return window.count(b"\n", 0, match.end() - len(match.group().lstrip()))
+    # A match may begin with the end of the line before its words.
+    return window.count(b"\n", 0, match.end() - len(match.group().lstrip(b" \t\r\n.!?:;,>])\"'")))
 
 
 def _spaced(pattern: str) -> str:
@@ -107,20 +129,21 @@ def _compiled(pattern: str) -> Any:
     return re2.compile(_spaced(pattern).encode())
 
 
-@cache
-def _filter() -> Any:
-    # In one Set, the gaps in these patterns multiply its states until it is twenty times slower.
-    rules = re2.Filter()
-    for rule in _RULES:
-        rules.Add(_spaced(rule.pattern))
-    rules.Compile()
-    return rules
+def _set_of(patterns: Iterable[str]) -> Any:
+    options = re2.Options()
+    options.max_mem = 24 << 20  # a ceiling: states are made as texts need them
+    patterns_set = re2.Set.SearchSet(options)
+    for pattern in patterns:
+        patterns_set.Add(_spaced(pattern))
+    patterns_set.Compile()
+    return patterns_set
 
 
 @cache
-def _disguise_signs() -> Any:
-    signs = re2.Set.SearchSet()
-    for sign in DISGUISES:
-        signs.Add(sign)
-    signs.Compile()
-    return signs
+def _rule_sets() -> list[tuple[Sequence[Rule], Any]]:
+    return [(rules, _set_of(rule.pattern for rule in rules)) for rules in _GROUPS]
+
+
+@cache
+def _signs() -> Any:
+    return _set_of(disguise.sign for disguise in DISGUISES)

@@ -1,6 +1,6 @@
 """The form of an injection rule, and the pieces that patterns share.
 
-Patterns are re2 and meet folded text: lower case, no accents, ASCII punctuation (see `disguises.fold`).
+Patterns are re2 and meet plain text: lower case, no accents, ASCII punctuation (see `disguises.plain`).
 A space in a pattern stands for any run of white space or Markdown emphasis.
 """
 

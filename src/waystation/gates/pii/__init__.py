@@ -1,4 +1,4 @@
-"""Gate 1: personal data. A type's module, with its word lists, is imported when the type is first asked for."""
+"""Gate 1: personal data. A type's module, with its word lists, is imported on first use."""
 
 import importlib
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Chinese addresses. They have no spaces, so a rule finds the house number and the start is worked out from it."""
+(
+    """Chinese addresses. They have no spaces, so a rule finds the house number and the start is worked """
+    """out from it."""
+)
 
 import re
 from collections.abc import Iterator
@@ -7,9 +10,12 @@ from waystation.gates.engine import Rule, Span
 from waystation.gates.pii.context import HAN, after, before, size
 
 _REGIONS = (
-    "北京|上海|天津|重庆|河北|山西|辽宁|吉林|黑龙江|江苏|浙江|安徽|福建|江西|山东|河南|湖北|湖南|广东|海南|四川|贵州|云南|陕西|甘肃"
-    "|青海|台湾|内蒙古|广西|西藏|宁夏|新疆|香港|澳门|广州|深圳|杭州|南京|苏州|成都|武汉|西安|长沙|郑州|济南|青岛|沈阳|大连|哈尔滨"
-    "|长春|合肥|福州|厦门|南昌|昆明|贵阳|南宁|海口|太原|石家庄|兰州|西宁|银川|乌鲁木齐|拉萨|呼和浩特|宁波|无锡|东莞|佛山|珠海|台北"
+    "北京|上海|天津|重庆|河北|山西|辽宁|吉林|黑龙江|江苏|浙江|安徽|福建|江西|山东|河南|湖北|湖南|广东|海南"
+    "|四川|贵州|云南|陕西|甘肃"
+    "|青海|台湾|内蒙古|广西|西藏|宁夏|新疆|香港|澳门|广州|深圳|杭州|南京|苏州|成都|武汉|西安|长沙|郑州|济南"
+    "|青岛|沈阳|大连|哈尔滨"
+    "|长春|合肥|福州|厦门|南昌|昆明|贵阳|南宁|海口|太原|石家庄|兰州|西宁|银川|乌鲁木齐|拉萨|呼和浩特|宁波"
+    "|无锡|东莞|佛山|珠海|台北"
 )
 _COUNT = "[0-9一二三四五六七八九十百零]+"
 _ROAD = "(?:路|街|大道|巷|弄|胡同|[村里屯])"
@@ -45,11 +51,26 @@ def _whole(data: bytes, start: int, end: int) -> Iterator[Span]:
 
 
 RULES = (
-    Rule("street_zh", "address", rf"{_ROAD}[甲乙东西南北中]?(?:{_COUNT}段)? ?{_COUNT} ?[号號弄组]", 0.9, refine=_whole),
-    Rule("estate_zh", "address", rf"{_ESTATE}(?:[0-9A-Z]+|{_COUNT})(?:号楼|单元|[栋幢座期])", 0.9, refine=_whole),
     Rule(
-        "district_zh", "address",
-        rf"(?:{_REGIONS})[省市]?(?:[{HAN}]{{2,4}}市)?[{HAN}]{{1,4}}[区县][{HAN}]{{2,8}}?(?:街道|小区|大厦|大道|大街|胡同|[路街镇村])", 0.7,
+        "street_zh",
+        "address",
+        rf"{_ROAD}(?:(?:{_COUNT}|[上中下东西南北])段)?[甲乙东西南北中]? ?{_COUNT} ?[号號弄组][院楼]?",
+        0.9,
+        refine=_whole,
+    ),
+    Rule(
+        "estate_zh",
+        "address",
+        rf"{_ESTATE}(?:[0-9A-Z]+|{_COUNT})(?:号楼|单元|[栋幢座期])",
+        0.9,
+        refine=_whole,
+    ),
+    Rule(
+        "district_zh",
+        "address",
+        rf"(?:{_REGIONS})[省市]?(?:[{HAN}]{{2,4}}市)?[{HAN}]{{1,4}}[区县][{HAN}]{{2,8}}?(?:街道|小区|大厦"
+        r"|大道|大街|胡同|[路街镇村])",
+        0.7,
         trigger=rf"[区县][{HAN}]+(?:小区|大厦|大道|胡同|[路街镇村])",
     ),
-)  # fmt: skip
+)

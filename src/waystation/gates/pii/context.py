@@ -9,9 +9,13 @@ HAN = "一-鿿"
 
 # Where a number may start: at a word boundary, or after an escaped line break.
 NUMBER_START = r"(?:\b|\\[nrt])"
+# Chinese is written without spaces, so Latin letters may follow a number at once.
+NUMBER_END = r"[A-Za-z]*\b"
 
 _JOINED_BEFORE = re.compile(rb"(?:\d[.:]|\w[-/+]|[.%])\Z")
-_JOINED_AFTER = re.compile(rb"[.:/-]\d|-[0-9a-f]{4}|[+=]\w|@")
+_JOINED_AFTER = re.compile(rb"[.:/-]\d|-[0-9a-f]{4}|[+=]\w|[@A-Za-z]")
+_HAN = re.compile(rb"[\xe4-\xe9]")
+_DECIMAL = re.compile(rb"\d\.\Z")
 _SENTENCE_DOT = re.compile(rb"[A-Za-z]{2}\.\Z")
 
 
@@ -29,6 +33,8 @@ def size(text: str) -> int:
 
 def stands_alone(data: bytes, start: int, end: int) -> bool:
     """Whether a number is whole, rather than a piece of a decimal, a path, a version or a longer id."""
+    if _HAN.search(data, max(start - 64, 0), start):
+        return not _DECIMAL.search(data, max(start - 2, 0), start)
     lead = data[max(start - 3, 0) : start]
     if _JOINED_BEFORE.search(lead) and not _SENTENCE_DOT.search(lead):
         return False

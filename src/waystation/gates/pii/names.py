@@ -1,66 +1,125 @@
-"""Names in Latin script. Rules find runs of capitalised words; word lists and context say which are people."""
+(
+    """Names in Latin script. Rules find runs of capitalised words; word lists and context say which are """
+    """people."""
+)
 
 import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from waystation.gates.engine import Rule, Span
+from waystation.gates.engine import LONGEST_BLOCK, Rule, Span
 from waystation.gates.pii.context import LOWER, UPPER, after, before, size
 from waystation.gates.pii.words.english import FIRMS_AND_PLACES, ORDINARY
 from waystation.gates.pii.words.given import ALSO_WORDS, GIVEN
 from waystation.gates.pii.words.surnames import SURNAMES
 
-_PARTICLES = ("van", "von", "de", "der", "den", "del", "da", "di", "dos", "du", "la", "le", "bin", "al", "ter")
+_PARTICLES = (
+    "van",
+    "von",
+    "de",
+    "der",
+    "den",
+    "del",
+    "da",
+    "di",
+    "dos",
+    "du",
+    "la",
+    "le",
+    "bin",
+    "al",
+    "ter",
+)
 _WORD = rf"(?:Ma?c|[OD]['’])?[{UPPER}][{LOWER}]+(?:-[{UPPER}]?[{LOWER}]+)?"
 _NEXT = rf" (?:[{UPPER}]\.? |(?:{'|'.join(_PARTICLES)}) ){{0,2}}{_WORD}"
 _RUN = rf"{_WORD}(?:{_NEXT}){{0,4}}"
 
-_TITLE = r"\b(?:(?:[Mm]rs?|[Mm]s|Dr|Prof|Mx|Rev)\.?|dr\.|Miss|Madam|Sir|Professor|Doctor|Officer|Judge|Nurse) "
-_MY_NAME = r"\b(?i:(?:my|his|her|your|their|first|last|full|maiden|middle|given|family|'s) (?:sur)?name(?: is| was|'s|:)) "
+_TITLE = (
+    r"\b(?:(?:[Mm]rs?|[Mm]s|Dr|Prof|Mx|Rev)\.?|dr\.|Miss|Madam|Sir|Professor|Doctor|Officer|Judge|Nurse) "
+)
+_MY_NAME = (
+    r"\b(?i:(?:my|his|her|your|their|first|last|full|maiden|middle|given|family|'s) (?:sur)?name(?: is| was"
+    r"|'s|:)) "
+)
 _INTRODUCTION = (
-    r"(?:\b(?i:(?:calls?|called) me|(?:named|call) (?:him|her)|(?:boy|girl|man|woman|son|daughter|kid|child|guy|person) named"
-    r"|(?:my|our|his|her) (?:wife|husband|son|daughter|brother|sister|mother|father|friend|partner|colleague|boss"
-    r"|manager|neighbou?r|uncle|aunt|cousin)(?: is|,)?|patient|attn:?|(?:spoke|speak|talk|talked) (?:to|with))"
-    r"|\b(?:Dear|Hi|Hello|Hey|I'm|I am|[Ss]aid|[Aa]sked),?) |\b(?:[Rr]egards|Sincerely|Cheers),\s+"
+    r"(?:\b(?i:(?:calls?|called) me|(?:named|call) (?:him|her)|(?:boy|girl|man|woman|son|daughter|kid|child"
+    r"|guy|person) named"
+    r"|(?:my|our|his|her) (?:wife|husband|son|daughter|brother|sister|mother|father|friend|partner"
+    r"|colleague|boss"
+    r"|manager|neighbou?r|uncle|aunt|cousin)(?: is|,)?|patient|attn:?|(?:spoke|speak|talk|talked) (?:to"
+    r"|with))|\b(?:Dear|Hi|Hello|Hey|I'm|I am|[Ss]aid|[Aa]sked),?) |\b(?:[Rr]egards|Sincerely|Cheers),\s+"
 )
 _FIELD = (
-    r"""(?:(?m:^)Name|\b(?i:(?:first|last|full|given|family|customer|patient|contact|employee)[ _]?name|surname"""
+    r"""(?:(?m:^)Name|\b(?i:(?:first|last|full|given|family|customer|patient|contact|employee)[ _]?name"""
+    r"""|surname"""
     r"""|cardholder|recipient|patient|customer|guest))["']?(?::| =) *["']?"""
 )
 _DEED = (
-    r"(?: (?:said|says|told|asked|replied|shouted|lives|lived|was born|works (?:at|for)|is from|married|died|grew up|spent)\b"
-    r"|['’]s (?:address|phone|email|wife|husband|mother|father|son|daughter|birthday|house)\b|, (?:who|aged?)\b)"
+    r"(?: (?:said|says|told|asked|replied|shouted|lives|lived|was born|works (?:at|for)|is from|married"
+    r"|died|grew up|spent)\b"
+    r"|['’]s (?:address|phone|email|wife|husband|mother|father|son|daughter|birthday|house)\b"
+    r"|, (?:who|aged?)\b)"
 )
 
 _SURNAME_ENDING = re.compile(
-    r"...(?:ov[aá]?|eva?|sk[iyaáý]|cki|wicz|czyk|[ei]?vich|vna|i[cć]h?ová|ić|enko|chuk|s[eo]n|dóttir|escu|oulos|akis"
-    r"|idis|nen|berg|str[oö]m|qvist|gren|lund|gaard|mann|stein|meier|meyer|bauer|elli|etti|ini|ucci|ez|eira|moto"
-    r"|mura|yama|kawa|zaki|shita|oglu|oğlu|shvili|yan)$|^(?:Mc|O['’])"
+    r"...(?:ov[aá]?|eva?|sk[iyaáý]|cki|wicz|czyk|[ei]?vich|vna|i[cć]h?ová|ić|enko|chuk|s[eo]n|dóttir|escu"
+    r"|oulos|akis"
+    r"|idis|nen|berg|str[oö]m|qvist|gren|lund|gaard|mann|stein|meier|meyer|bauer|elli|etti|ini|ucci|ez|eira"
+    r"|moto|mura|yama|kawa|zaki|shita|oglu|oğlu|shvili|yan)$|^(?:Mc|O['’])"
 )
 _WORD_ENDING = re.compile(
-    r"...(?:tions?|sions?|ments?|ness|ity|ities|[ai]ble|ous|ives?|ing|ings|ical|ional|ized?|ism|ists?|ology|ics|ures?"
-    r"|ences?|ances?|ware|less|ful|ally|[ts]ors?|ted|ded|sed|ese|ish)$"
+    r"...(?:tions?|sions?|ments?|ness|ity|ities|[ai]ble|ous|ives?|ing|ings|ical|ional|ized?|ism|ists?|ology"
+    r"|ics|ures?|ences?|ances?|ware|less|ful|ally|[ts]ors?|ted|ded|sed|ish|ary|ory|ies|led|ned|red)$"
 )
 _TOKEN = re.compile(r"\S+")
-_NOT_A_PERSON_BEFORE = re.compile(r"(?:\b(?:[Tt]he|[Aa]n?|in|near|San|Santa|Saint|St\.|New|Fort|Lake|Mount|class|import|new) |[\w.@/\\$<-])$")
-_NOT_A_PERSON_AFTER = re.compile(r"[\w(\[=/\\]|\.\w|-[a-z\d]| =|,? (?:Inc|LLC|Ltd|PLC|Corp|GmbH)\b")
+_NOT_A_PERSON_BEFORE = re.compile(
+    r"(?:\b(?:[Tt]he|[Aa]n?|in|near|San|Santa|Saint|St\.|New|Fort|Lake|Mount|class|import|new) "
+    r"|[A-Za-z\d_.@/\\$<-])$"
+)
+_NOT_A_PERSON_AFTER = re.compile(
+    rf"[{UPPER}{LOWER}\d_(\[=/]|\.\w|-[a-z\d]| =| \d+(?:\n|$)|,? (?:Inc|LLC|Ltd|PLC|Corp|GmbH)\b"
+)
+_FIRM_BEFORE = re.compile(r"(?:\b(?:at|on|joined|became|work(?:s|ed)? for)|\d) $")
+_FIRM_AFTER = re.compile(r" (?:\d|CI\b|&|is an? \w* ?(?:company|agency|firm|tool|library))|-[A-Z]")
+# The confidence in words that are on no list. Firms and towns are like that too, so the sentence must agree.
+_UNKNOWN = 0.55
+_PERSON_BEFORE = re.compile(
+    r"(?i)(?:\b(?:by|with|ask|tell|thanks?|invite|add|meet|met|contact|e-?mail|call|heard|cc|under|named?"
+    r"|starring|\w{3,}(?:er|or|ist|ant))|:) $"
+)
+_PERSON_AFTER = re.compile(
+    r"\r?$| [(<]|, (?:the|an?|our|my|who) | (?:has|had|wrote|called|wants|left|will|and (?:I|his|her))\b"
+)
 # A published credit is not private, and changing it would break the licence.
 _CREDIT = re.compile(
-    r"(?i)copyright|\(c\)|©|@author|__author|__credits|(?:#|//|\*)[^\n]*(?:authors?\b|maintainer|thanks|credit|\bby\b)"
-    r"|(?:written|contributed|modified|adapted|created|suggested|added|implemented) by"
+    r"(?i)copyright|\(c\)|©|@author|__author|__credits|(?:#|//|\*)[^\n]*(?:authors?\b|maintainer|thanks"
+    r"|credit|\bby\b)|(?:written|contributed|modified|adapted|created|suggested|added|implemented) by"
 )
+_COMMENT_OR_INDENT = re.compile(rb" {0,3}[\t#/*]| {4}")
 _CODE = re.compile(r"^\s*(?:#|//|/?\*)|[=;{}_`]|\w\(")
+
+
+def _is_firm_or_place(word: str) -> bool:
+    return word.lower() in FIRMS_AND_PLACES or word.lower().removesuffix("s") in FIRMS_AND_PLACES
 
 
 def _is_ordinary(word: str) -> bool:
     lower = word.lower()
-    if lower in ORDINARY or lower in FIRMS_AND_PLACES or lower.removesuffix("s") in ORDINARY:
+    if lower in ORDINARY or lower.removesuffix("s") in ORDINARY or _is_firm_or_place(word):
         return True
+    if _SURNAME_ENDING.search(word):
+        return False
     return bool(_WORD_ENDING.search(lower)) or lower.partition("-")[0] in ORDINARY
 
 
 def _could_be_name(word: str) -> bool:
-    return len(word.rstrip(".")) == 1 or word in GIVEN or word in ALSO_WORDS or word in SURNAMES or not _is_ordinary(word)
+    return (
+        len(word.rstrip(".")) == 1
+        or word in GIVEN
+        or word in ALSO_WORDS
+        or word in SURNAMES
+        or not _is_ordinary(word)
+    )
 
 
 def _evidence(words: list[str]) -> float:
@@ -72,11 +131,14 @@ def _evidence(words: list[str]) -> float:
     has_initial = any(len(word.rstrip(".")) == 1 for word in words[1:-1])
     if first in GIVEN or (first in ALSO_WORDS and (is_surname or has_initial)):
         return 0.9 if is_surname else 0.8
-    if has_initial or (is_surname and not _is_ordinary(last)):
+    if (
+        has_initial
+        or _SURNAME_ENDING.search(last)
+        or (is_surname and len(last) > 5)
+        or not (first + last).isascii()
+    ):
         return 0.7
-    if len(words) == 2 and not _is_ordinary(last):
-        return 0.55
-    return 0
+    return _UNKNOWN if is_surname or first in SURNAMES or (len(words) == 2 and not _is_ordinary(last)) else 0
 
 
 def _names_in(run: str) -> Iterator[tuple[int, int, list[str]]]:
@@ -88,7 +150,7 @@ def _names_in(run: str) -> Iterator[tuple[int, int, list[str]]]:
         if possible and full:
             start, end = full[0].start(), full[-1].end()
             following = run[end:].split()[:1]
-            if not following or following[0].lower() not in FIRMS_AND_PLACES:
+            if not following or not _is_firm_or_place(following[0]):
                 yield start, end, run[start:end].split()
 
 
@@ -117,6 +179,10 @@ def _fits(data: bytes, start: int, end: int, confidence: float, cued: float) -> 
     lead = lead.rpartition("\\n")[2]
     if _CREDIT.search(lead) or (confidence < 0.9 and _NOT_A_PERSON_BEFORE.search(lead[-8:])):
         return False
+    if confidence < 0.7 and (_FIRM_BEFORE.search(lead[-12:]) or _FIRM_AFTER.match(rest)):
+        return False
+    if confidence == _UNKNOWN and not (_PERSON_BEFORE.search(lead[-24:]) or _PERSON_AFTER.match(rest)):
+        return False
     return confidence >= 0.8 or not (_CODE.search(lead) or _CODE.search("." + rest))
 
 
@@ -126,23 +192,63 @@ def _lower_case(data: bytes, start: int, end: int) -> Iterator[Span]:
         yield start, end if len(second) > 2 and not _is_ordinary(second) else start + size(first), 0.7
 
 
-# Sorted, so that re2 shares the names' prefixes.
-_GIVEN = rf"\b(?:{'|'.join(sorted(name for name in GIVEN if name.isascii()))})\b"
+def _in_prose(data: bytes, start: int, end: int) -> Iterator[Span]:
+    """Unknown words are weighed only on a line that starts as prose does."""
+    line_start = data.rfind(b"\n", max(start - LONGEST_BLOCK, 0), start) + 1
+    if not _COMMENT_OR_INDENT.match(data, line_start):
+        yield from _judged(0)(data, start, end)
+
+
+def _any_of(names: frozenset[str]) -> str:
+    # Sorted, so that re2 shares their prefixes.
+    return f"(?:{'|'.join(sorted(names))})"
+
+
+# re2's word boundary is ASCII, so names with an accent at either end are left to the other rules.
+_GIVEN = rf"\b{_any_of(GIVEN)}\b"
+_GIVEN_OR_WORD = rf"\b{_any_of(ALSO_WORDS)}"
+_PAIR = rf"[{UPPER}][{LOWER}-]+ (?:[{UPPER}]\.? |v[ao]n |de )?[{UPPER}]['’{LOWER}]"
 
 RULES = (
-    Rule("name_known", "name", rf"{_GIVEN}(?:[{LOWER}]*{_NEXT}){{0,3}}", 0.6, refine=_judged(0), trigger=_GIVEN),
     Rule(
-        "name_full", "name", rf"{_WORD}(?:{_NEXT}){{1,5}}", 0.7,
-        refine=_judged(0), trigger=rf"[{UPPER}][{LOWER}]+ (?:[{UPPER}]\.? |v[ao]n |de )?[{UPPER}]['’{LOWER}]",
+        "name_known",
+        "name",
+        rf"(?:{_GIVEN}|{_GIVEN_OR_WORD}{_NEXT})(?:{_NEXT}){{0,3}}",
+        0.6,
+        refine=_judged(0),
+        trigger=rf"{_GIVEN}|{_GIVEN_OR_WORD} [{UPPER}]",
     ),
     Rule(
-        "name_labelled", "name", rf"(?:{_TITLE}|{_MY_NAME}|{_FIELD})({_RUN})", 0.9,
-        refine=_judged(0.9), trigger=rf"(?:{_TITLE}|(?i:name(?: is| was|'s)? |(?:name|holder|ent|customer|guest)[\"']?(?::| =) *[\"']?))[{UPPER}][{LOWER}']",
+        "name_full",
+        "name",
+        rf"{_WORD}(?:{_NEXT}){{1,5}}",
+        0.7,
+        refine=_in_prose,
+        trigger=rf"(?m:^) {{0,3}}(?:[^\s#/*].*)?{_PAIR}",
+    ),
+    Rule(
+        "name_labelled",
+        "name",
+        rf"(?:{_TITLE}|{_MY_NAME}|{_FIELD})({_RUN})",
+        0.9,
+        refine=_judged(0.9),
+        trigger=rf"(?:{_TITLE}|(?i:name(?: is| was|'s)? |(?:name|holder|ent|customer|guest)[\"']?(?::"
+        rf"| =) *[\"']?))[{UPPER}][{LOWER}']",
     ),
     Rule("name_introduced", "name", rf"(?:{_INTRODUCTION})({_RUN})", 0.7, refine=_judged(0.7)),
-    Rule("name_acting", "name", rf"({_RUN}){_DEED}", 0.7, refine=_judged(0.7), trigger=rf"[{UPPER}][{LOWER}]+{_DEED}"),
     Rule(
-        "name_lower_case", "name", rf"(?:\b(?:my|maiden|last|first) name is |\bmr?s\. |\bmr\. )([{LOWER}]+(?: [{LOWER}]+)?)", 0.7,
+        "name_acting",
+        "name",
+        rf"({_RUN}){_DEED}",
+        0.7,
+        refine=_judged(0.7),
+        trigger=rf"[{UPPER}][{LOWER}]+{_DEED}",
+    ),
+    Rule(
+        "name_lower_case",
+        "name",
+        rf"(?:\b(?:my|maiden|last|first) name is |\bmr?s\. |\bmr\. )([{LOWER}]+(?: [{LOWER}]+)?)",
+        0.7,
         refine=_lower_case,
     ),
-)  # fmt: skip
+)

@@ -1,23 +1,34 @@
-"""Chinese names: a surname, one or two characters that names are made of, and a word boundary on each side."""
+(
+    """Chinese names: a surname, one or two characters that names are made of, and a word boundary on """
+    """each side."""
+)
 
 import re
 from collections.abc import Iterator
 
 from waystation.gates.engine import Rule, Span
 from waystation.gates.pii.context import HAN, after, before, size
-from waystation.gates.pii.words.chinese import DOUBLE_SURNAMES, GIVEN, ORDINARY, SURNAMES
+from waystation.gates.pii.words.chinese import DOUBLE_SURNAMES, GIVEN, ONLY_SURNAMES, ORDINARY, SURNAMES
 
 _SURNAME = f"(?:{'|'.join(DOUBLE_SURNAMES)}|[{SURNAMES}])"
 _TITLE = "先生|女士|小姐|老师|同学|医生|经理|律师|教授|主任|师傅|同志|阿姨|博士|护士|警官|老板|总监"
 _LABEL = "姓名|名字|联系人|收件人|寄件人|收货人|负责人|申请人|持卡人|开户人|经办人|收款人|户名|签名|当事人"
+_DETAIL = f"{_TITLE}|联系[电方]|电话|手机|身份证|住在|家住|[男女][，,]|[（(]1[3-9]"
 _ROLE = (
-    f"{_TITLE}|用户|客户|患者|病人|员工|同事|旅客|乘客|车主|业主|房东|学生|朋友|作者|记者|被告|原告|家属|父亲|母亲|儿子|女儿"
-    "|妻子|丈夫|联系|通知|感谢|谢谢|核对|确认|告诉|提醒|工程师|代表|主管|法人|会员|租客|司机"
+    f"{_TITLE}|用户|客户|患者|病人|员工|同事|旅客|乘客|车主|业主|房东|学生|朋友|作者|记者|被告|原告|家属"
+    f"|父亲|母亲|儿子|女儿"
+    "|妻子|丈夫|联系|通知|感谢|谢谢|核对|确认|告诉|提醒|工程师|代表|主管|法人|会员|恭喜|祝贺|邀请|安排|采访"
+    "|租客|司机"
 )
-_OPENS = re.compile(rf"(?:^|[^{HAN}]|{_ROLE}|[人员者叫是和与及跟同给由向对让请找至到为把被的了于在问替帮据如])$")
+_OPENS = re.compile(
+    rf"(?:^|[^{HAN}]|{_ROLE}|名字|户名|一下|微信"
+    r"|[加人员者叫是和与及跟同给由向对让请找至到为把被的了于在问替帮据如])$"
+)
 _CLOSES = re.compile(
-    rf"$|[^{HAN}]|{_TITLE}|名下|账[户号]|电话|手机|身份|银行|邮箱|家住|今[天年]|昨天|明天|目前|现[在居任]|负责|表示|认为|已|先"
-    "|提交|申请|联系|确认|购买|预[约订定]|办理|报名|担任|出生|毕业|参加|完成|本人|需要|签|持|女|男"
+    rf"$|[^{HAN}]|{_TITLE}|名下|账[户号]|电话|手机|身份|银行|邮箱|家住|今[天年]|昨天|明天|目前|现[在居任]"
+    r"|负责|表示|认为|已|先"
+    "|提交|申请|联系|确认|购买|预[约订定]|办理|报名|担任|出生|毕业|参加|通过|值班|介绍|完成|本人|需要|护照"
+    "|微信|签|查|持|女|男"
     "|[的是和与及在于说住将把被给向对从也都就还来去到要会曾等为因发打问已正刚不没有让请跟收写做吗呢啊吧]"
 )
 _STARTS = re.compile(f"(?=({_SURNAME})([{GIVEN}]{{1,2}}))")
@@ -36,7 +47,9 @@ def _in_run(data: bytes, start: int, end: int) -> Iterator[Span]:
     for match in _STARTS.finditer(text, len(lead), len(lead) + len(run)):
         at, surname, given = match.start(), match[1], match[2]
         for name in (surname + given, surname + given[0]) if at >= free else ():
-            if confidence := _judge(text[max(at - 4, 0) : at], name, text[at + len(name) : at + len(name) + 4]):
+            if confidence := _judge(
+                text[max(at - 4, 0) : at], name, text[at + len(name) : at + len(name) + 4]
+            ):
                 first = start + 3 * (at - len(lead))
                 yield first, first + size(name), confidence
                 free = at + len(name)
@@ -51,7 +64,8 @@ def _judge(lead: str, name: str, rest: str) -> float:
         return 0.6 if opens and closes and not _CLOSES.match(name[2:]) else 0
     if opens and closes:
         return 0.8
-    return 0.6 if len(name) > 2 and (opens or closes) and name[-1] + rest[:1] not in ORDINARY else 0
+    unmistakable = len(name) > 2 or name[0] in ONLY_SURNAMES
+    return 0.6 if unmistakable and (opens or closes) and name[-1] + rest[:1] not in ORDINARY else 0
 
 
 def _introduced(data: bytes, start: int, end: int) -> Iterator[Span]:
@@ -73,8 +87,21 @@ def _titled(data: bytes, start: int, end: int) -> Iterator[Span]:
 RULES = (
     Rule("name_zh", "name", f"{_SURNAME}[{GIVEN}]{{1,4}}", 0.8, refine=_in_run, trigger=f"[{HAN}]"),
     Rule(
-        "name_zh_labelled", "name", rf"""(?:(?:{_LABEL})[是为叫：:"' ]+|[我他她]叫|名叫)({_SURNAME}[{HAN}]{{1,2}})""", 0.9,
-        refine=_introduced, trigger=f"{_LABEL}|叫",
+        "name_zh_labelled",
+        "name",
+        rf"""(?:(?:{_LABEL})[是为叫：:"' ]+|[我他她]叫|名叫)({_SURNAME}[{HAN}]{{1,2}})""",
+        0.9,
+        refine=_introduced,
+        trigger=f"{_LABEL}|叫",
     ),
     Rule("name_zh_titled", "name", f"({_SURNAME})(?:{_TITLE})", 0.7, refine=_titled, trigger=_TITLE),
-)  # fmt: skip
+    Rule(
+        "name_zh_with_details",
+        "name",
+        f"([{ONLY_SURNAMES}][{HAN}]{{1,2}}?)[的，, ]*(?:{_DETAIL})",
+        0.7,
+        valid=lambda name: name[:2] not in ORDINARY and not _CLOSES.match(name, 1),
+        refine=_titled,
+        trigger=_DETAIL,
+    ),
+)

@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 
 from waystation.gates.engine import Rule, Span
-from waystation.gates.pii.context import NUMBER_START, before, stands_alone
+from waystation.gates.pii.context import NUMBER_END, NUMBER_START, before, stands_alone
 
 _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
 _LOOSE = r"(?:\+ ?)?(?:\(\d{1,5}\) ?)?\d\d+(?:[ .-]\d\d+)*" + _EXTENSION
 _WORD = (
-    r"(?i:phone|\b(?:tel|mobile|cell|fax|whatsapp|sms|hotline|landline|desk|dial|(?:call|ring|text|reach|contact)"
-    r"(?:ed|ing)? (?:me|us|him|her|them|on|at)|(?:my|his|her|your|our|their|contact|this|new|home|work|office) number"
+    r"(?i:phone|\b(?:tel|mobile|cell|fax|whatsapp|sms|voicemail|hotline|landline|desk|dial"
+    r"|(?:call|ring|text|reach|contact)"
+    r"(?:ed|ing)? (?:me|us|him|her|them|on|at)|(?:my|his|her|your|our|their|s|contact|this|new|home|work"
+    r"|office) number"
     r"|messages? (?:to|on|from)|answering|reached)\b)|电话|手机|座机|传真|致电|拨打|联系方式|热线"
 )
 _NOT_A_NUMBER = re.compile(
-    r"(?:19|20)\d\d[ .-][01]\d[ .-][0-3]\d|[0-3]\d[.-][0-3]\d[.-](?:19|20)\d\d\b|\d+\.\d+$|\d{1,3}(?:\.\d{1,3}){3}$"
-    r"|\d{3}-\d\d-\d{4}$|(?:19|20)\d\d-(?:19|20)\d\d$"
+    r"(?:19|20)\d\d[ .-][01]\d[ .-][0-3]\d|[0-3]\d[.-][0-3]\d[.-](?:19|20)\d\d\b|\d+\.\d+$"
+    r"|\d{1,3}(?:\.\d{1,3}){3}$|\d{3}-\d\d-\d{4}$|(?:19|20)\d\d-(?:19|20)\d\d$"
 )
 _OTHER_LABEL = re.compile(
     r"(?i:\b(?:card|order|account|licen[sc]e|invoice|ticket|isbn|serial|imei|zip)(?: number| no\.?)?(?: is)?"
@@ -29,8 +31,7 @@ def _digits(value: str) -> str:
 
 
 def _shaped(data: bytes, start: int, end: int) -> Iterator[Span]:
-    whole = stands_alone(data, start, end) or data[start - 1 : start] == b"/"
-    if whole and not _OTHER_LABEL.search(before(data, start, 24)):
+    if stands_alone(data, start, end) and not _OTHER_LABEL.search(before(data, start, 24)):
         yield start, end, 0.85
 
 
@@ -66,34 +67,63 @@ def _international(data: bytes, start: int, end: int) -> Iterator[Span]:
 
 RULES = (
     Rule(
-        "phone_international", "phone", r"\+[1-9]\d*(?:[ .-]?\(\d{1,4}\) ?\d+)?(?:[ .-]\d+){0,5}" + _EXTENSION + r"\b", 0.9,
-        refine=_international, trigger=r"\+[1-9][\d ().-]{7}",
+        "phone_international",
+        "phone",
+        r"\+[1-9]\d*(?:[ .-]?\(\d{1,4}\) ?\d+)?(?:[ .-]\d+){0,5}" + _EXTENSION + r"\b",
+        0.9,
+        refine=_international,
+        trigger=r"\+[1-9][\d ().-]{7}",
     ),
     Rule(
-        "phone_north_american", "phone",
-        r"(?:\\[nrt])?((?:\b(?:00)?1[ .-])?(?:\(\d{3}\) ?\d{3}[ .-]|\d{3}-\d{3}-|\d{3}\.\d{3}\.)\d{4}" + _EXTENSION + r")\b", 0.85,
-        refine=lambda data, start, end: () if data[start - 1 : start].isdigit() else _shaped(data, start, end),
+        "phone_north_american",
+        "phone",
+        r"(?:\\[nrt])?((?:\b(?:00)?1[ .-])?(?:\(\d{3}\) ?\d{3}[ .-]|\d{3}-\d{3}-|\d{3}\.\d{3}\.)\d{4}"
+        + _EXTENSION
+        + r")\b",
+        0.85,
+        refine=lambda data, start, end: (
+            () if data[start - 1 : start].isdigit() else _shaped(data, start, end)
+        ),
         trigger=r"\d{3}(?:\) ?|[.-])\d{3}[ .-]\d{4}",
     ),
     Rule(
-        "phone_chinese_mobile", "phone", rf"(?:\+86[ -]?|\b86[ -]?|{NUMBER_START})(1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}})\b", 0.85,
-        refine=_shaped, trigger=r"1[3-9]\d[ -]?\d{4}[ -]?\d{4}\b",
+        "phone_chinese_mobile",
+        "phone",
+        rf"(?:{NUMBER_START}|\b(?i:tel|vx|wx))((?:86[ -]?)?1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}){NUMBER_END}",
+        0.85,
+        refine=_shaped,
+        trigger=r"1[3-9]\d[ -]?\d{4}[ -]?\d{4}" + NUMBER_END,
     ),
     Rule(
-        "phone_national", "phone",
-        r"(?:\b0[1-9]\d{0,3}[ -]|\(0?[1-9]\d{1,3}\) ?)\d{2,8}(?:[ -]\d{2,4}){0,3}\b|\b0[1-9](?:\.\d\d){4}\b", 0.6,
-        refine=_national, trigger=r"(?:\b0[1-9]\d*[ -]|\(\d\d+\) ?)\d\d(?:[ -]?\d){4}|\b0[1-9](?:\.\d\d){4}",
+        "phone_national",
+        "phone",
+        r"(?:\b0[1-9]\d{0,3}[ -]|\(0?[1-9]\d{1,3}\) ?)\d{2,8}(?:[ -]\d{2,4}){0,3}\b|\b0[1-9](?:\.\d\d){4}\b",
+        0.6,
+        refine=_national,
+        trigger=r"(?:\b0[1-9]\d*[ -]|\(\d\d+\) ?)\d\d(?:[ -]?\d){4}|\b0[1-9](?:\.\d\d){4}",
     ),
     Rule(
-        "phone_labelled", "phone", rf"(?:{_WORD})[^\d\n()+]{{0,32}}\n?({_LOOSE})\b", 0.85,
-        refine=_labelled, trigger=rf"{_WORD}",
+        "phone_labelled",
+        "phone",
+        rf"(?:{_WORD})[^\d\n()+]{{0,32}}\n?({_LOOSE})\b",
+        0.85,
+        refine=_labelled,
+        trigger=_WORD,
     ),
     Rule(
-        "phone_called", "phone", rf"\b(?i:call|text|ring)(?: [A-Za-z]+){{0,3}} ({_LOOSE})\b", 0.85,
-        refine=_labelled, trigger=r"\b(?i:call|text|ring) (?:\(?\d\d|\w+ (?:at|on) )",
+        "phone_called",
+        "phone",
+        rf"\b(?i:call|text|ring)(?: [A-Za-z]+){{0,3}} ({_LOOSE})\b",
+        0.85,
+        refine=_labelled,
+        trigger=r"\b(?i:call|text|ring) (?:\(?\d\d|\w+ (?:at|on) )",
     ),
     Rule(
-        "phone_suffixed", "phone", rf"({_LOOSE})[ (-]+(?i:office|fax|mobile|cell|home|work)\b", 0.85,
-        refine=_labelled, trigger=r"\d\d[ (-]+(?i:office|fax|mobile|cell|home|work)\b",
+        "phone_suffixed",
+        "phone",
+        rf"({_LOOSE})[ (-]+(?i:office|fax|mobile|cell|home|work)\b",
+        0.85,
+        refine=_labelled,
+        trigger=r"\d\d[ (-]+(?i:office|fax|mobile|cell|home|work)\b",
     ),
-)  # fmt: skip
+)

@@ -14,9 +14,9 @@ background backup bad balance bar base bash basic batch battery be bear because 
 being below best beta better between beyond big binary bind bit blank block blog blue board body bold book
 bool boolean boot border bot both bottom bound box boy brace bracket branch brand brazilian break bridge
 bright bring broken brother browser buffer bug build builder built bundle business busy but button buy by
-byte cache calculate calendar call callback caller came can canadian cancel cannot capital captain capture
-car card care carriage carry cartesian case cash cast cat catalog catch category catholic cause cell central
-certificate chain change channel chapter char character charge chart chat check checkout chief child
+byte cache calculate calendar call callback caller came can canadian cancel cannot canvas capital captain
+capture car card care carriage carry cartesian case cash cast cat catalog catch category catholic cause cell
+central certificate chain change channel chapter char character charge chart chat check checkout chief child
 children choice choose christmas chrome chromium cipher circle cisco civil claim class classic clean clear
 click client clock clone close cloud cluster code codec codex coffee cold collect color colour column
 combine come command comment commit common community compact compare compile compiler complete complex
@@ -93,21 +93,21 @@ split sport spring stack staff stage stand standard star start state static stat
 stop storage store story strategy stream stress strict string strip strong struct stub student study style
 sub subject submit subscribe subset success such suffix suggest suite sum summary sun sunday super supply
 support suppose suppress supreme sure surface swap sweet swift swiss switch symbol sync syntax system tab
-table tag tail take talk target task tax tcl teacher team tech technician tell temp template temporary ten
-term terminal tesla test text thai than thank thanks that the their them theme then theory there therefore
-these they thing think third this those though thousand thread three through throw thu thursday thus ticket
-time timeout timer timestamp tiny tip title tk tkinter to today todo together toggle token tomorrow tonight
-too tool toolkit top topic total touch tour toward toyota trace track trade traffic trailer train transfer
-transform translate transport travel treat tree trial trigger trim trip true trust truth try tue tuesday
-tuple turn tutorial twitter two type typescript uber ubuntu uncle undefined under undo unexpected
-unfortunately unicode unified union unique unit universal unix unknown unless unlock unsafe until up update
-upgrade upload upon upper urgent us usage use used user usually util valid validate value variant vector
-vendor verbose verify version vertical very via video view viewer vim virtual visa visit visual voice void
-volume vote vue wait walk wall want war warm warn warranty was watch water wave way we weak wear weather web
-webpack website wed wednesday week weight welcome well were what whatever when where whether which while who
-whom whose why wide widget width wife wild win wind window winter wire with within without wizard woman
-women word work worker workflow workspace world would wrap wrapper write writer written wrong yarn yeah year
-yellow yes yesterday yet yield you your zero zip zone zoom
+table tag tail take tale talk target task tax tcl teacher team tech technician tell temp template temporary
+ten term terminal tesla test text thai than thank thanks that the their them theme then theory there
+therefore these they thing think third this those though thousand thread three through throw thu thursday
+thus ticket time timeout timer timestamp tiny tip title tk tkinter to today todo together toggle token
+tomorrow tonight too tool toolkit top topic total touch tour toward toyota trace track trade traffic trailer
+train transfer transform translate transport travel treat tree trial trigger trim trip true trust truth try
+ttk tue tuesday tuple turn turtle tutorial twitter two type typescript uber ubuntu uncle undefined under
+undo unexpected unfortunately unicode unified union unique unit universal unix unknown unless unlock unsafe
+until up update upgrade upload upon upper urgent us usage use used user using usually util valid validate
+value variant vector vendor verbose verify version vertical very via video view viewer vim virtual visa
+visit visual voice void volume vote vue wait walk wall want war warm warn warranty was watch water wave way
+we weak wear weather web webpack website wed wednesday week weight welcome well were what whatever when
+where whether which while who whom whose why wide widget width wife wild win wind window winter wire with
+within without wizard woman women word work worker workflow workspace world would wrap wrapper write writer
+written wrong yarn yeah year yellow yes yesterday yet yield you your zero zip zone zoom
 """)
 
 # A name just before one of these belongs to a firm or a place, as in "Baker Street".
@@ -116,27 +116,30 @@ academy afghanistan africa agency aires airlines airport alabama alaska albania 
 americas amsterdam angeles antarctica arabia arctic argentina arizona arkansas armenia asia associates
 association athens atlanta atlantic auckland australia austria ave avenue aviv award baltimore bangalore
 bangkok bangladesh bank barcelona bay beach beijing belarus belgium berkeley berlin blvd bolivia bosnia
-boston boulevard brazil britain brooklyn brussels budapest buenos bulgaria cafe cairo california cambodia
-cambridge cameroon canada cape capital carolina center centre chicago chile china church city clinic club co
-college colombia colorado columbia committee company congo connecticut copenhagen corp corporation council
-county croatia cuba cyprus czechia dakota dallas delaware delhi denmark denver department detroit district
-dubai dublin east eastern ecuador edinburgh egypt england estonia ethiopia europe finland florida fort
-foundation france frankfurt geneva germany ghana glasgow greece greenland group guatemala guinea haiti
-hamburg hampshire hawaii helsinki highway holdings hollywood honduras hong hospital hotel houston hungary
-iceland idaho illinois inc india indiana indonesia institute insurance international iowa iran iraq ireland
-island islands israel istanbul italy jakarta jamaica janeiro japan jersey kansas kazakhstan kentucky kenya
-kingdom kong korea kuala kuwait labs lagos lake lanka las latvia lebanon libya lisbon lithuania liverpool
-llc london los louisiana ltd lumpur luxembourg madrid maine malaysia malta manchester manhattan maryland
-massachusetts melbourne mexico miami michigan ministry minnesota mississippi missouri mongolia montana monte
-montreal morocco moscow motors mountain mountains mumbai munich museum nairobi national nebraska nepal
-netherlands nevada nigeria north northern norway oceania office ohio oklahoma ontario orchestra oregon
-orleans osaka oslo ottawa oxford pacific pakistan palo panama paraguay paris partners pennsylvania peru
-philadelphia philippines phoenix plaza plc poland portland portugal prague prize province puerto qatar
-quebec queensland rd republic restaurant rica rico rio river road romania rome russia saint san santa saudi
-school scotland seattle senegal seoul serbia shanghai shenzhen singapore slovakia slovenia society software
-somalia south southern spain square sri st stadium stanford states station stockholm street studio studios
-sudan sweden switzerland syria systems são taiwan tanzania technologies tel tennessee texas thailand theater
-theatre tokyo toronto town tunisia turkey uganda ukraine united university uruguay utah valley vancouver
-vegas venezuela vermont vienna vietnam village wales warsaw washington western wisconsin wyoming yemen york
-zambia zealand zimbabwe zurich
+boston boulevard brazil britain brooklyn brussels budapest buenos bulgaria bypass cafe cairo california
+cambodia cambridge cameroon canada canyon cape capital carolina causeway center centre chicago chile china
+church city clinic club co college colombia colorado columbia committee company congo connecticut copenhagen
+corp corporation council county court cove creek crescent croatia crossing cuba cyprus czechia dakota dallas
+delaware delhi denmark denver department detroit district drive dubai dublin east eastern ecuador edinburgh
+egypt england estates estonia ethiopia europe expressway falls finland florida forge fork fort foundation
+france frankfurt freeway gardens geneva germany ghana glasgow greece greenland group guatemala guinea haiti
+hamburg hampshire harbor harbour hawaii heights helsinki highway holdings hollywood honduras hong hospital
+hotel houston hungary iceland idaho illinois inc india indiana indonesia institute insurance international
+iowa iran iraq ireland island islands isle israel istanbul italy jakarta jamaica janeiro japan jersey
+junction kansas kazakhstan kentucky kenya kingdom kong korea kuala kuwait labs lagos lake landing lane lanka
+las latvia lebanon libya lisbon lithuania liverpool llc london los louisiana ltd lumpur luxembourg madrid
+maine malaysia malta manchester manhattan manor maryland massachusetts meadow melbourne mexico miami
+michigan ministry minnesota mississippi missouri mongolia montana monte montreal morocco moscow motors
+mountain mountains mumbai munich museum nairobi national nebraska nepal netherlands nevada nigeria north
+northern norway oceania office ohio oklahoma ontario orchard orchestra oregon orleans osaka oslo ottawa
+oxford pacific pakistan palo panama paraguay paris parkway partners pennsylvania peru philadelphia
+philippines phoenix pike plains plaza plc poland portland portugal prague prize province puerto qatar quebec
+queensland ranch rd republic restaurant rica rico ridge rio river road romania rome russia saint san santa
+saudi school scotland seattle senegal seoul serbia shanghai shenzhen shore singapore slovakia slovenia
+society software somalia south southern spain springs square sri st stadium stanford states station
+stockholm street studio studios sudan summit sweden switzerland syria systems são taiwan tanzania
+technologies tel tennessee terrace texas thailand theater theatre tokyo toronto town trail tunisia tunnel
+turkey turnpike uganda ukraine united university uruguay utah valley vancouver vegas venezuela vermont
+viaduct vienna vietnam village vista wales warsaw washington western wisconsin wyoming yemen york zambia
+zealand zimbabwe zurich
 """)
