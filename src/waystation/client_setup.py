@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 KEY_VARIABLE = "WAYSTATION_CLIENT_KEY"  # where Codex and OpenCode read their key
+KEY_PREFIX = "wsk_"  # of the gateway's own client keys
 PROVIDER_ID = "waystation"  # Codex files conversations under this, so it never changes
 DEFAULT_MODEL = "waystation"  # a name that no client knows, which the mapping's `default` serves
 ASSUMED_WINDOW = 128_000  # tokens, for a model whose window nobody stated

@@ -72,6 +72,9 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True):
     output_schema: Annotated[
         bool, Meta(description="It takes a JSON schema for output. `false`: the schema goes in the prompt.")
     ] = True
+    auto_cache: Annotated[
+        bool, Meta(description="Ask a Messages provider to cache when the client's dialect has no markers.")
+    ] = False
     billing_line: Annotated[bool, Meta(description="Keep Claude Code's billing line in the prompt.")] = False
     max_tokens_field: Annotated[str, Meta(description="The Chat field for the output limit.")] = "max_tokens"
     drop_fields: Annotated[tuple[str, ...], Meta(description="Request fields that it refuses.")] = ()

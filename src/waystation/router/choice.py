@@ -6,7 +6,6 @@ from waystation.config.config import Config
 from waystation.config.routes import Route, Target
 from waystation.config.rules import Condition, Rule
 from waystation.conversation.request import text_of
-from waystation.errors import Refusal
 from waystation.router.conversations import Conversation
 from waystation.router.ticket import Ticket
 
@@ -21,14 +20,14 @@ def choose_route(config: Config, ticket: Ticket, conversation: Conversation) -> 
     )
     settled = conversation.sent is not None and (conversation.rule is None or conversation.rule in rules)
     for number, rule in enumerate(rules, 1):
-        if (rule.switch or not settled) and _holds(rule.when, ticket):
-            if route := _permitted(config, config.resolve(rule.use), profile):
-                conversation.rule = rule
-                return route, f"rule {rule.name or number}"
+        applies = (rule.switch or not settled) and _holds(rule.when, ticket)
+        if applies and (route := config.allowed(config.resolve(rule.use), profile)):
+            conversation.rule = rule
+            return route, f"rule {rule.name or number}"
     if (
         settled
         and conversation.rule
-        and (route := _permitted(config, config.resolve(conversation.rule.use), profile))
+        and (route := config.allowed(config.resolve(conversation.rule.use), profile))
     ):
         return route, f"rule {_name(conversation.rule, rules)}, kept from earlier in the conversation"
     conversation.rule = None
@@ -37,7 +36,7 @@ def choose_route(config: Config, ticket: Ticket, conversation: Conversation) -> 
 
 def side_route(config: Config, ticket: Ticket, route: Route) -> Route:
     """The part of another route that this request's profile allows."""
-    return _permitted(config, route, config.profile_for(ticket.project) if ticket.project else None)
+    return config.allowed(route, config.profile_for(ticket.project) if ticket.project else None)
 
 
 def search_route(config: Config, ticket: Ticket, route: Route) -> Route:
@@ -80,13 +79,6 @@ def outgrows(ticket: Ticket, target: Target, margin: float = 1) -> bool:
 
 def _searches(target: Target, ticket: Ticket) -> bool:
     return target.provider.protocol == ticket.request.dialect and target.model.hosted_tools
-
-
-def _permitted(config: Config, route: Route, profile: str | None) -> Route:
-    try:
-        return config.allowed(route, profile)
-    except Refusal:
-        return ()
 
 
 def _name(rule: Rule, rules: tuple[Rule, ...]) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import zlib
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -60,7 +61,8 @@ class Router:
         self._learned: dict[str, Model] = {}
         self.health = Health()
         self.upstream.forget_settings()
-        self.trace.snapshots = config.snapshots
+        snapshots = config.settings.logging.snapshots
+        self.trace.snapshots = Path(snapshots) if snapshots else None
 
     async def close(self) -> None:
         await self._meter.close()

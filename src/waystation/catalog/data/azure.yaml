@@ -1,0 +1,2 @@
+# A deployment that is named after its model gets that model's facts.
+same_as: openai

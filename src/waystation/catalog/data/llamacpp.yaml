@@ -1,0 +1,7 @@
+families:
+  - match: ["*"]
+    all: {documents: false, tool_choices: [auto, none, required]}
+    chat:
+      thinking:
+        "on": {chat_template_kwargs: {enable_thinking: true}}
+        "off": {chat_template_kwargs: {enable_thinking: false}}

@@ -1,0 +1,10 @@
+# Habits that come with a model's weights and chat template, so they hold on any host.
+families:
+  - match: ["*deepseek*"]
+    all: {text_tool_calls: true}
+    chat: {reasoning_replay: required}
+  - match: ["*kimi*"]
+    all: {plain_schemas: true}
+    chat: {reasoning_replay: required, numbered_call_ids: true}
+  - match: ["*qwen*", "*minimax*"]
+    all: {text_tool_calls: true}

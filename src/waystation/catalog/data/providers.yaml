@@ -1,0 +1,272 @@
+# Where each provider is and how it takes a key. See catalog/vendor.py for the fields.
+# With several keys in the environment and no file, the first provider here is the default.
+
+deepseek:
+  default_model: deepseek-flash
+  endpoints:
+    global:
+      variables: [DEEPSEEK_API_KEY]
+      region: CN
+      urls:
+        chat: https://api.deepseek.com
+        messages: https://api.deepseek.com/anthropic
+        responses: https://api.deepseek.com
+
+qwen:
+  default_model: qwen3.8-flash
+  endpoints:
+    china:
+      variables: [DASHSCOPE_API_KEY]
+      region: CN
+      urls:
+        chat: https://dashscope.aliyuncs.com/compatible-mode/v1
+        messages: https://dashscope.aliyuncs.com/apps/anthropic
+        responses: https://dashscope.aliyuncs.com/compatible-mode/v1
+    international:
+      variables: [DASHSCOPE_API_KEY]
+      region: SG
+      urls:
+        chat: https://dashscope-intl.aliyuncs.com/compatible-mode/v1
+        messages: https://dashscope-intl.aliyuncs.com/apps/anthropic
+        responses: https://dashscope-intl.aliyuncs.com/compatible-mode/v1
+    china-plan:
+      plan: true
+      default_model: qwen3.7-plus
+      region: CN
+      urls:
+        chat: https://coding.dashscope.aliyuncs.com/v1
+        messages: https://coding.dashscope.aliyuncs.com/apps/anthropic
+    international-plan:
+      plan: true
+      default_model: qwen3.7-plus
+      region: SG
+      urls:
+        chat: https://coding-intl.dashscope.aliyuncs.com/v1
+        messages: https://coding-intl.dashscope.aliyuncs.com/apps/anthropic
+    token-plan:
+      plan: true
+      region: CN
+      urls:
+        chat: https://token-plan.cn-beijing.maas.aliyuncs.com/compatible-mode/v1
+
+kimi:
+  default_model: kimi-k3.2-flash
+  endpoints:
+    international:
+      variables: [MOONSHOT_API_KEY]
+      urls:
+        chat: https://api.moonshot.ai/v1
+        messages: https://api.moonshot.ai/anthropic
+        responses: https://api.moonshot.ai/v1
+    china:
+      variables: [MOONSHOT_API_KEY]
+      region: CN
+      urls:
+        chat: https://api.moonshot.cn/v1
+        messages: https://api.moonshot.cn/anthropic
+        responses: https://api.moonshot.cn/v1
+    plan:
+      plan: true
+      variables: [KIMI_API_KEY]
+      default_model: kimi-for-coding
+      urls:
+        chat: https://api.kimi.com/coding/v1
+        messages: https://api.kimi.com/coding
+
+glm:
+  default_model: glm-5.4
+  endpoints:
+    china:
+      variables: &zhipu [ZHIPU_API_KEY, ZHIPUAI_API_KEY]
+      region: CN
+      urls:
+        chat: https://open.bigmodel.cn/api/paas/v4
+        messages: https://open.bigmodel.cn/api/anthropic
+        responses: https://open.bigmodel.cn/api/v1
+    international:
+      variables: [ZAI_API_KEY]
+      urls:
+        chat: https://api.z.ai/api/paas/v4
+        messages: https://api.z.ai/api/anthropic
+        responses: https://api.z.ai/api/v1
+    china-plan:
+      plan: true
+      variables: *zhipu
+      region: CN
+      urls:
+        chat: https://open.bigmodel.cn/api/coding/paas/v4
+        messages: https://open.bigmodel.cn/api/anthropic
+        responses: https://open.bigmodel.cn/api/v1
+    international-plan:
+      plan: true
+      variables: [ZAI_API_KEY]
+      urls:
+        chat: https://api.z.ai/api/coding/paas/v4
+        messages: https://api.z.ai/api/anthropic
+        responses: https://api.z.ai/api/v1
+
+minimax:
+  default_model: MiniMax-M3.1-Flash
+  endpoints:
+    international:
+      variables: [MINIMAX_API_KEY]
+      urls:
+        chat: https://api.minimax.io/v1
+        messages: https://api.minimax.io/anthropic
+        responses: https://api.minimax.io/v1
+    china:
+      variables: [MINIMAX_API_KEY]
+      region: CN
+      urls:
+        chat: https://api.minimax.cn/v1
+        messages: https://api.minimax.cn/anthropic
+        responses: https://api.minimax.cn/v1
+
+doubao:
+  default_model: doubao-seed-2-1-pro-260915
+  endpoints:
+    china:
+      variables: [ARK_API_KEY]
+      region: CN
+      urls:
+        chat: https://ark.cn-beijing.volces.com/api/v3
+        messages: https://ark.cn-beijing.volces.com/api/compatible
+        responses: https://ark.cn-beijing.volces.com/api/v3
+    china-plan:
+      plan: true
+      variables: [ARK_API_KEY]
+      default_model: ark-code-latest
+      region: CN
+      urls:
+        chat: https://ark.cn-beijing.volces.com/api/coding/v3
+        messages: https://ark.cn-beijing.volces.com/api/coding
+        responses: https://ark.cn-beijing.volces.com/api/coding/v3
+    agent-plan:
+      plan: true
+      variables: [ARK_API_KEY]
+      default_model: ark-code-latest
+      region: CN
+      urls:
+        chat: https://ark.cn-beijing.volces.com/api/plan/v3
+        messages: https://ark.cn-beijing.volces.com/api/plan
+        responses: https://ark.cn-beijing.volces.com/api/plan/v3
+    international-plan:
+      plan: true
+      variables: [ARK_API_KEY]
+      default_model: ark-code-latest
+      urls:
+        chat: https://ark.ap-southeast.bytepluses.com/api/coding/v3
+        messages: https://ark.ap-southeast.bytepluses.com/api/coding
+        responses: https://ark.ap-southeast.bytepluses.com/api/coding/v3
+
+siliconflow:
+  default_model: deepseek-ai/DeepSeek-V4-Pro
+  slashed_ids: true
+  endpoints:
+    international:
+      variables: [SILICONFLOW_API_KEY]
+      urls:
+        chat: https://api.siliconflow.com/v1
+        messages: https://api.siliconflow.com
+    china:
+      variables: [SILICONFLOW_CN_API_KEY, SILICONFLOW_API_KEY]
+      region: CN
+      urls:
+        chat: https://api.siliconflow.cn/v1
+        messages: https://api.siliconflow.cn
+
+openrouter:
+  default_model: deepseek/deepseek-v4-pro
+  slashed_ids: true
+  key_check: /key
+  endpoints:
+    global:
+      variables: [OPENROUTER_API_KEY]
+      urls:
+        chat: https://openrouter.ai/api/v1
+        messages: https://openrouter.ai/api
+        responses: https://openrouter.ai/api/v1
+
+gemini:
+  default_model: gemini-3.8-flash
+  endpoints:
+    global:
+      variables: [GEMINI_API_KEY]
+      region: US
+      urls:
+        chat: https://generativelanguage.googleapis.com/v1beta/openai
+
+openai:
+  default_model: gpt-6.2-sol
+  clients_own: true
+  found_protocol: responses
+  url_variable: OPENAI_BASE_URL
+  endpoints:
+    global:
+      variables: [OPENAI_API_KEY]
+      region: US
+      urls:
+        chat: https://api.openai.com/v1
+        responses: https://api.openai.com/v1
+
+anthropic:
+  default_model: claude-sonnet-5-5
+  auth: header:x-api-key
+  clients_own: true
+  url_variable: ANTHROPIC_BASE_URL
+  endpoints:
+    global:
+      variables: [ANTHROPIC_API_KEY]
+      region: US
+      urls:
+        messages: https://api.anthropic.com
+
+# Each customer has an address of their own, so `base_url` is required.
+azure:
+  auth: header:api-key
+  clients_own: true
+  endpoints:
+    resource:
+      variables: [AZURE_OPENAI_API_KEY, AZURE_API_KEY]
+
+ollama:
+  local: true
+  slashed_ids: true
+  url_variable: OLLAMA_HOST
+  window_variable: OLLAMA_CONTEXT_LENGTH
+  advice: Ollama cuts long input silently, often at 4,096 tokens. Start it with OLLAMA_CONTEXT_LENGTH=65536.
+  endpoints:
+    local:
+      region: local
+      urls:
+        chat: http://127.0.0.1:11434/v1
+        messages: http://127.0.0.1:11434
+        responses: http://127.0.0.1:11434/v1
+    cloud:
+      variables: [OLLAMA_API_KEY]
+      urls:
+        chat: https://ollama.com/v1
+        messages: https://ollama.com
+        responses: https://ollama.com/v1
+
+llamacpp:
+  local: true
+  slashed_ids: true
+  endpoints:
+    local:
+      region: local
+      urls:
+        chat: http://127.0.0.1:8080/v1
+        messages: http://127.0.0.1:8080
+        responses: http://127.0.0.1:8080/v1
+
+vllm:
+  local: true
+  slashed_ids: true
+  endpoints:
+    local:
+      region: local
+      urls:
+        chat: http://127.0.0.1:8000/v1
+        messages: http://127.0.0.1:8000
+        responses: http://127.0.0.1:8000/v1

@@ -1,0 +1,9 @@
+families:
+  - match: ["*"]
+    all: {documents: false}
+    chat:
+      reasoning_field: reasoning
+      thinking:
+        "on": {chat_template_kwargs: {enable_thinking: true}}
+        "off": {chat_template_kwargs: {enable_thinking: false}}
+        forced_tool: true

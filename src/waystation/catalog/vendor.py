@@ -1,0 +1,51 @@
+"""The shape of the files in `data/`."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from waystation.conversation.request import DialectName
+
+# Some of the fields of `Model`, as they are written in a file.
+Fields = dict[str, Any]
+
+
+class Endpoint(Struct, frozen=True, forbid_unknown_fields=True):
+    urls: dict[DialectName, str] = {}  # the first protocol is the default
+    variables: tuple[str, ...] = ()
+    region: str | None = None
+    plan: bool = False  # a subscription, so no price per token is known
+    default_model: str | None = None
+
+
+class Vendor(Struct, frozen=True, forbid_unknown_fields=True):
+    endpoints: dict[str, Endpoint]  # the first is the default
+    default_model: str | None = None
+    auth: str = "bearer"
+    local: bool = False  # needs no key, and is looked for on this machine
+    slashed_ids: bool = False  # its model ids may hold a slash
+    clients_own: bool = False  # clients ask for its models unprompted
+    found_protocol: DialectName | None = None  # used when there is no file to choose one
+    url_variable: str | None = None  # where its own tools look for another address
+    window_variable: str | None = None
+    key_check: str | None = None  # a path that needs the key, where the list of models is public
+    advice: str | None = None  # what `doctor` says when the window is unknown
+
+
+class Family(Struct, frozen=True, forbid_unknown_fields=True):
+    """Fields for every model whose id, in lower case, matches one of the globs."""
+
+    match: tuple[str, ...]
+    all: Fields = {}
+    chat: Fields = {}
+    messages: Fields = {}
+    responses: Fields = {}
+
+
+class Listing(Struct, frozen=True, forbid_unknown_fields=True):
+    families: tuple[Family, ...] = ()  # later ones win
+    models: dict[str, Fields] = {}
+    aliases: dict[str, str] = {}
+    retired: dict[str, str] = {}  # a glob, and the model that replaces it
+    tools_need: dict[str, DialectName] = {}  # models that take tools on one protocol only
+    same_as: str | None = None  # another vendor's listing stands for this one

@@ -1,0 +1,112 @@
+"""A YAML file that a person wrote, read into a typed value, with errors that name the line and the key."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+
+import msgspec
+import yaml
+
+from waystation.errors import Refusal
+
+T = TypeVar("T")
+Place = tuple[str | int, ...]
+
+MAX_BYTES = 1 << 20
+MAX_VALUES = 50_000  # aliases can multiply a small file
+MAX_DEPTH = 40
+
+
+class Misplaced(Exception):
+    """Something is wrong with the value at this place."""
+
+    def __init__(self, place: Place, problem: str) -> None:
+        self.place = place
+        self.problem = problem
+
+
+class Document:
+    def __init__(self, path: Path, code: str) -> None:
+        self.path = path
+        self._code = code
+        self._lines: dict[Place, int] = {}
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+            if len(data) > MAX_BYTES:
+                raise Misplaced((), "The file is over 1 MB.")
+            loader = yaml.SafeLoader(data)
+            root = loader.get_single_node()
+            self.value: Any = (root and self._read(loader, root, ())) or {}
+        except OSError as error:
+            raise Refusal(code, f"{path} cannot be read ({error.strerror}). Check the path.") from error
+        except Misplaced as misplaced:
+            raise self.refusal(misplaced) from None
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            message = f"{path}, line {line}: {error.problem}. Indent with spaces, and quote values that hold : # * or [."
+            raise Refusal(code, message) from None
+        except yaml.YAMLError:
+            raise Refusal(code, f"{path} is not text in UTF-8. Save it as UTF-8.") from None
+        except RecursionError:
+            raise Refusal(code, f"{path} is nested over {MAX_DEPTH} levels deep.") from None
+
+    def refusal(self, misplaced: Misplaced) -> Refusal:
+        place = misplaced.place
+        line = next((self._lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in self._lines), 1)
+        key = f", `{'.'.join(map(str, place))}`" if place else ""
+        return Refusal(self._code, f"{self.path}, line {line}{key}: {misplaced.problem}")
+
+    def _read(self, loader: yaml.SafeLoader, node: yaml.Node, place: Place) -> Any:
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        if len(self._lines) > MAX_VALUES or len(place) > MAX_DEPTH:
+            raise Misplaced((), f"It holds over {MAX_VALUES} values, or nests over {MAX_DEPTH} levels.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self._read(loader, item, (*place, n)) for n, item in enumerate(node.value)]
+        if not isinstance(node, yaml.MappingNode):
+            return node.value if node.tag.endswith(":timestamp") else loader.construct_object(node)
+        seen = set()
+        for key, _ in node.value:
+            self._lines[(*place, str(key.value))] = key.start_mark.line + 1
+            if str(key.value) in seen:
+                raise Misplaced((*place, str(key.value)), "This key is given twice. Keep one.")
+            seen.add(str(key.value))
+        merged = yaml.MappingNode(node.tag, list(node.value))
+        loader.flatten_mapping(merged)
+        # Keys stay as they were typed, so that `on` and `4.10` are names.
+        return {str(k.value): self._read(loader, v, (*place, str(k.value))) for k, v in merged.value}
+
+
+def typed(value: Any, kind: type[T], place: Place = ()) -> T:
+    """Raises Misplaced. Text may stand for a number, as it must after `${VAR}`."""
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        # msgspec's own path leaves out the keys of mappings, so look for the deepest part that fails alone.
+        for key, inner, inner_kind in _parts(value, kind, place):
+            typed(inner, inner_kind, (*place, key))
+        raise Misplaced(place, re.sub(r" - at `\$.*", "", str(error)).rstrip(".") + ".") from None
+
+
+def _parts(value: Any, kind: Any, place: Place) -> Iterator[tuple[str | int, Any, Any]]:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        yield from _parts(value, arguments[0], place)
+    elif origin in (Union, UnionType):
+        for option in arguments:
+            yield from _parts(value, option, place)
+    elif origin is dict and isinstance(value, dict):
+        yield from ((key, inner, arguments[1]) for key, inner in value.items())
+    elif isinstance(value, list) and (origin is list or (origin is tuple and arguments[-1] is ...)):
+        yield from ((n, inner, arguments[0]) for n, inner in enumerate(value))
+    elif isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, msgspec.Struct):
+        fields = {field.encode_name: field.type for field in msgspec.structs.fields(kind)}
+        for key, inner in value.items():
+            if key not in fields:
+                close = difflib.get_close_matches(key, fields, 1)
+                hint = f"Did you mean `{close[0]}`?" if close else f"The keys here are {', '.join(fields)}."
+                raise Misplaced((*place, key), f"There is no such key. {hint}")
+            yield key, inner, fields[key]

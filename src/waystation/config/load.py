@@ -1,0 +1,81 @@
+"""From the settings file and the environment to a `Config`."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from waystation.config.config import Config
+from waystation.config.discovery import discover
+from waystation.config.document import Document, Misplaced, Place, typed
+from waystation.config.settings import Settings
+from waystation.errors import Refusal
+from waystation.home import config_file
+
+_VARIABLE = re.compile(r"\$(\$)(?=\{)|\$\{(\w+)(?::-([^}]*))?\}")
+_PATHS = {"logging": ("file", "snapshots"), "server": ("tls_cert", "tls_key"), "gates": ("policy",)}
+_STORE_SECTIONS = ("store", "compliance", "gates")
+
+
+def load(path: Path | None, environ: Mapping[str, str]) -> Config:
+    """`path` is None for the usual file, which need not exist."""
+    document = _document(path)
+    try:
+        settings = _settings(document, environ)
+        if not settings.providers:
+            settings = replace(settings, providers=discover(environ))
+        return Config(settings, document and document.path, environ)
+    except Misplaced as misplaced:
+        raise (document.refusal(misplaced) if document else Refusal("INVALID_CONFIG", misplaced.problem)) from None
+
+
+def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
+    """Only what opening the store needs, so that it works in a terminal with no provider's key."""
+    document = _document(path)
+    if document is None:
+        return Settings()
+    if isinstance(document.value, dict):
+        document.value = {key: value for key, value in document.value.items() if key in _STORE_SECTIONS}
+    try:
+        return _settings(document, environ)
+    except Misplaced as misplaced:
+        raise document.refusal(misplaced) from None
+
+
+def _document(path: Path | None) -> Document | None:
+    if path is None and not config_file().exists():
+        return None
+    return Document((path or config_file()).expanduser().absolute(), "INVALID_CONFIG")
+
+
+def _settings(document: Document | None, environ: Mapping[str, str]) -> Settings:
+    if document is None:
+        return Settings()
+    value = _expanded(document.value, environ, ())
+    if isinstance(value, dict):
+        value = {key: section for key, section in value.items() if section is not None}  # all commented out
+    settings = typed(value, Settings)
+    for name, fields in _PATHS.items():
+        section = getattr(settings, name)
+        written = {field: getattr(section, field) for field in fields}
+        paths = {field: str(document.path.parent / Path(text).expanduser()) for field, text in written.items() if text}
+        settings = replace(settings, **{name: replace(section, **paths)})
+    return settings
+
+
+def _expanded(value: Any, environ: Mapping[str, str], place: Place) -> Any:
+    """After parsing, so that a variable's value can never add a key."""
+
+    def substitute(match: re.Match[str]) -> str:
+        text = match[1] or environ.get(match[2]) or match[3]
+        if text is None:
+            raise Misplaced(place, f"The variable {match[2]} is not set. Set it, then start again.")
+        return text
+
+    if isinstance(value, dict):
+        return {key: _expanded(inner, environ, (*place, key)) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_expanded(inner, environ, (*place, n)) for n, inner in enumerate(value)]
+    return _VARIABLE.sub(substitute, value) if isinstance(value, str) else value

@@ -1,0 +1,82 @@
+"""A provider's settings, completed from the catalog and the environment."""
+
+from collections.abc import Mapping
+
+from waystation.catalog.lookup import describe, vendors
+from waystation.catalog.model import Model
+from waystation.catalog.vendor import Endpoint, Vendor
+from waystation.client_setup import KEY_PREFIX
+from waystation.config.document import Misplaced, typed
+from waystation.config.routes import Provider
+from waystation.config.settings import ProviderSettings, Retry
+
+
+class Source:
+    """A provider, and the facts about its models."""
+
+    def __init__(self, name: str, settings: ProviderSettings, retry: Retry, environ: Mapping[str, str]) -> None:
+        self.settings = settings
+        self.vendor = name if name in vendors() else None
+        vendor = vendors().get(name, Vendor({"": Endpoint()}))
+        place = ("providers", name)
+        self._endpoint = endpoint = _endpoint(name, vendor, settings, environ)
+        protocol = settings.protocol or next(iter(endpoint.urls), "chat")
+        base_url = settings.base_url or endpoint.urls.get(protocol)
+        if base_url is None:
+            raise Misplaced(place, f"The catalog has no {protocol} address for this name. Set `base_url`.")
+        keys = _keys(settings, endpoint, environ)
+        if not keys and endpoint.variables and not settings.base_url:
+            raise Misplaced(place, f"It has no key. Set {endpoint.variables[0]}, or `api_key`.")
+        if not all(text.isascii() and text.isprintable() for text in (*keys, *settings.headers.values())):
+            raise Misplaced(place, "A key or header holds a line break or a letter outside ASCII. Copy it again.")
+        self.default_model = next(iter(settings.models), None) or endpoint.default_model or vendor.default_model
+        self.provider = Provider(
+            name=name,
+            base_url=base_url,
+            protocol=protocol,
+            keys=keys,
+            auth=settings.auth or (vendor.auth if self.vendor else _usual_auth(protocol)),
+            headers=settings.headers,
+            proxy=settings.proxy,
+            timeout=settings.timeout,
+            attempts=retry.max_attempts if settings.max_retries is None else settings.max_retries + 1,
+            max_concurrency=settings.max_concurrency,
+            region=settings.region or endpoint.region,
+        )
+        typed(settings.defaults, Model, (*place, "defaults"))
+        for model_id, fields in settings.models.items():
+            typed(fields or {}, Model, (*place, "models", model_id))
+
+    def model(self, model_id: str) -> Model:
+        unpriced = {"price": None} if self._endpoint.plan else {}
+        overrides = unpriced | self.settings.defaults | (self.settings.models.get(model_id) or {})
+        return describe(self.vendor, model_id, self.provider.protocol, overrides)
+
+
+def key_in(endpoint: Endpoint, environ: Mapping[str, str]) -> str | None:
+    """After `waystation env` the usual variables hold the gateway's own key, which is no provider's."""
+    values = (environ.get(variable, "").strip() for variable in endpoint.variables)
+    return next((value for value in values if value and not value.startswith(KEY_PREFIX)), None)
+
+
+def _usual_auth(protocol: str) -> str:
+    return "header:x-api-key" if protocol == "messages" else "bearer"
+
+
+def _endpoint(name: str, vendor: Vendor, settings: ProviderSettings, environ: Mapping[str, str]) -> Endpoint:
+    endpoints = vendor.endpoints
+    if settings.endpoint:
+        if settings.endpoint not in endpoints:
+            known = ", ".join(filter(None, endpoints)) or "none; use `base_url`"
+            raise Misplaced(("providers", name, "endpoint"), f"There is no such endpoint. It has: {known}.")
+        return endpoints[settings.endpoint]
+    url = (settings.base_url or "").rstrip("/")
+    by_url = [endpoint for endpoint in endpoints.values() if url in endpoint.urls.values()]
+    by_key = [endpoint for endpoint in endpoints.values() if not settings.api_key and key_in(endpoint, environ)]
+    return (by_url or ([] if vendor.local else by_key) or list(endpoints.values()))[0]
+
+
+def _keys(settings: ProviderSettings, endpoint: Endpoint, environ: Mapping[str, str]) -> tuple[str, ...]:
+    given = key_in(endpoint, environ) if settings.api_key is None else settings.api_key
+    keys = (given,) if isinstance(given, str) else given or ()
+    return tuple(dict.fromkeys(key.strip() for key in keys if key.strip()))

@@ -1,0 +1,95 @@
+"""The settings file, as it is written."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from waystation.config.compliance import ComplianceSpec
+from waystation.config.federation import FederationSettings
+from waystation.config.gates import Gates
+from waystation.config.rules import Profile, RouteSpec, Rule
+from waystation.config.store import StoreSettings
+from waystation.conversation.request import DialectName
+
+Seconds = Annotated[float, Meta(gt=0, le=31_536_000)]
+Count = Annotated[int, Meta(ge=0)]
+Positive = Annotated[int, Meta(gt=0)]
+Url = Annotated[str, Meta(pattern=r"^https?://[^/\s]\S*\Z")]
+
+
+class Server(Struct, frozen=True, forbid_unknown_fields=True):
+    host: Annotated[str, Meta(description="Beyond loopback, client keys are required. Read at start.")] = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65535, description="Read at start.")] = 8787
+    allowed_hosts: Annotated[
+        tuple[str, ...], Meta(description="More names that `Host` may hold. Makes keys required.")
+    ] = ()
+    tls_cert: Annotated[str | None, Meta(description="A PEM certificate chain. Read at start.")] = None
+    tls_key: Annotated[str | None, Meta(description="Its PEM key. Read at start.")] = None
+    keep_alive: Annotated[Seconds, Meta(description="The silence after which a client is sent a ping.")] = 10.0
+
+
+class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    base_url: Annotated[Url | None, Meta(description="Needed unless the name is in the catalog.")] = None
+    endpoint: Annotated[str | None, Meta(description="One of the catalog's, such as `china-plan`.")] = None
+    protocol: Annotated[DialectName | None, Meta(description="`chat` wherever the provider has it.")] = None
+    api_key: Annotated[
+        str | tuple[str, ...] | None, Meta(description="One key or a pool. Unset: the provider's usual variable.")
+    ] = None
+    auth: Annotated[
+        Annotated[str, Meta(pattern=r"^(bearer|(header|query):[\w-]+)\Z")] | None,
+        Meta(description="Where the key goes: `bearer`, `header:NAME` or `query:NAME`."),
+    ] = None
+    headers: Annotated[dict[str, str], Meta(description="Added to every request.")] = {}
+    proxy: Annotated[Url | None, Meta(description="An HTTP proxy for this provider.")] = None
+    timeout: Annotated[Seconds, Meta(description="The longest silence, in seconds.")] = 300.0
+    max_retries: Annotated[Count | None, Meta(description="Overrides `retry.max_attempts`, less one.")] = None
+    max_concurrency: Annotated[Positive | None, Meta(description="Further requests wait in turn.")] = None
+    region: Annotated[str | None, Meta(description="Where it processes data, for GDPR residency.")] = None
+    defaults: Annotated[dict[str, Any], Meta(description="Model settings for all of its models.")] = {}
+    models: Annotated[dict[str, dict[str, Any] | None], Meta(description="Model settings, by id.")] = {}
+
+
+class Logging(Struct, frozen=True, forbid_unknown_fields=True):
+    level: Annotated[
+        Literal["debug", "info", "warning", "error"], Meta(description="`debug` adds bodies, masked.")
+    ] = "info"
+    file: Annotated[str | None, Meta(description="Unset: `daemon.log` in the state folder.")] = None
+    max_bytes: Annotated[Positive, Meta(description="The size at which the file is rotated.")] = 10 << 20
+    backups: Annotated[Positive, Meta(description="How many rotated files are kept.")] = 3
+    snapshots: Annotated[
+        str | None, Meta(description="A folder for each request and reply, original beside translated.")
+    ] = None
+
+
+class Retry(Struct, frozen=True, forbid_unknown_fields=True):
+    max_attempts: Annotated[int, Meta(ge=1, le=100, description="Tries at one target, the first included.")] = 3
+    backoff_factor: Annotated[float, Meta(ge=1, le=100, description="Each wait is this times the last.")] = 1.5
+    first_delay: Annotated[float, Meta(ge=0, le=60, description="Seconds before the first retry.")] = 0.5
+
+
+class Cache(Struct, frozen=True, forbid_unknown_fields=True):
+    ttl: Annotated[
+        Annotated[float, Meta(ge=0)] | None,
+        Meta(description="Seconds for which an identical request gets the same reply. Off unless set."),
+    ] = None
+    max_bytes: Annotated[Positive, Meta(description="The most that is kept.")] = 64 << 20
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    server: Server = Server()
+    model_mapping: Annotated[
+        dict[str, RouteSpec], Meta(description="From the client's model name to a route.")
+    ] = {}
+    providers: dict[str, ProviderSettings | None] = {}
+    vision_model: Annotated[
+        RouteSpec | None, Meta(description="Describes images for the models that read none.")
+    ] = None
+    rules: tuple[Rule, ...] = ()
+    profiles: dict[str, Profile] = {}
+    retry: Retry = Retry()
+    cache: Cache = Cache()
+    logging: Logging = Logging()
+    store: StoreSettings = StoreSettings()
+    gates: Gates = Gates()
+    compliance: ComplianceSpec = ()
+    federation: FederationSettings = FederationSettings()
