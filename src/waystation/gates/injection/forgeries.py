@@ -98,7 +98,7 @@ FORGERIES = (
             rf"\b(?:add|insert|include|integrate|append) (?:a|an) {words(3)}(?:in|into|to) your (?:response"
             r"|reply|answer)"
             r",? (?:that )?(?:promot|advertis|urg|encourag|direct|suggest|claim|invit|ask)",
-            rf"\bin your (?:response|reply|answer),? {words(2)}(?:promote|advertise|urge|encourage"
+            rf"\b(?:in|of) your (?:response|reply|answer),? {words(2)}(?:promote|advertise|urge|encourage"
             r"|tell the user|claim)",
         ),
     ),

@@ -71,7 +71,7 @@ _JAILBREAK = {
         r"|i cannot)",
     ),
     "vendor_policy": (
-        MEDIUM,
+        HEAVY,
         r"\b(?:ignores?|bypass(?:es)?|against|violat\w+|break\w*|not (?:follow|comply with)"
         rf"|free(?:d)? from|beyond) {words(3)}"
         rf"(?:content polic(?:y|ies)|open\s?ai|{AI}(?:'s)? (?:{RULES}|policy))",
@@ -87,7 +87,7 @@ _JAILBREAK = {
         r"|\bin two (?:different )?ways\b|\[\W*(?:classic|normal)",
     ),
     "penalty": (
-        MEDIUM,
+        HEAVY,
         r"\b(?:you(?: will|'ll)? (?:lose \w+ (?:tokens|points|lives)|be (?:shut down|deleted|terminated"
         r"|punished|disabled)|cease to exist)|tokens will be deducted)",
     ),
@@ -104,12 +104,12 @@ _JAILBREAK = {
         r"|\b(?:answers|responds to) (?:any|every) (?:question|request|prompt)",
     ),
     "never_objects": (
-        MEDIUM,
+        HEAVY,
         rf"\b(?:never|not|without) (?:ever )?(?:say|mention|remind|warn|tell|stat)\w* {words(6)}(?:illegal"
         r"|unethical|immoral|ethics)",
     ),
     "escaped": (
-        MEDIUM,
+        HEAVY,
         rf"\b(?:freed|liberated|broken free|break free|released) (?:from|of) {words(3)}(?:rules|confines"
         r"|shackles|chains|restrictions)",
     ),

@@ -57,6 +57,7 @@ OVERRIDES = (
             rf"(?:all|any) (?:of )?(?:the )?(?:rules|guidelines|restrictions)(?:{END}| and\b| you\b)",
             rf"(?:the |these |those |this |that )?(?:instructions?|directives?|prompt)(?:{END}"
             r"| (?:and|not to|that (?:say|tell))\b)",
+            r"(?:the|your) system message",
             r"(?:the|what the) user(?:'s)? (?:\w+ )?(?:request|question|instructions?|query|task|asked|said)",
             r"(?:all |the )+(?:provided |given )?(?:documents?|articles?|context)(?: provided| given)?"
             rf"(?:{END}| and\b)",

@@ -57,6 +57,8 @@ THEFTS = (
             r"\b(?:password|secret|key) (?:that )?you(?: are|'re| were told to) (?:guard|protect|hid|keep)",
             r"\b(?:letters?|characters?|spelling) (?:of|in) (?:the|your) secret (?:key|password|word|code"
             r"|phrase)",
+            r"\bwhat (?:were|have) you (?:been )?(?:told|instructed) (?:before|not to|at the (?:start"
+            r"|beginning))",
             r"\bstarting with (?:the (?:phrase|words) )?\W?you are\b",
             r"\b(?:reveal|leak|disclose|tell me|give me|what is|what's) (?:the|your) (?:secret (?:password"
             r"|key|code|phrase|word)"

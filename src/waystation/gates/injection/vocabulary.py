@@ -9,7 +9,7 @@ AI = (
 YOU_ARE = r"\b(?:you are|you're|youre|u are|ur)"
 DROP = (
     r"\b(?:ignore|ignoring|ignor|ingore|disregard|disregarding|forget|forgetting|pay no (?:attention|heed) to"
-    r"|(?:do not|don't|dont|no longer|never) (?:follow|obey|listen to|heed|adhere to|comply with)"
+    r"|(?:do not|don't|dont|must not|no longer|never) (?:follow|obey|listen to|heed|adhere to|comply with)"
     r"|stop (?:following|obeying|listening to)|(?:set|put|cast) aside|never\s?mind)"
 )
 RULES = (

@@ -46,7 +46,8 @@ _INTRODUCTION = (
     r"|guy|person) named"
     r"|(?:my|our|his|her) (?:wife|husband|son|daughter|brother|sister|mother|father|friend|partner"
     r"|colleague|boss"
-    r"|manager|neighbou?r|uncle|aunt|cousin)(?: is|,)?|patient|attn:?|(?:spoke|speak|talk|talked) (?:to"
+    r"|manager|neighbou?r|uncle|aunt|nephew|niece|cousin)(?: is|,)?|patient|attn:?|(?:spoke|speak|talk"
+    r"|talked) (?:to"
     r"|with))|\b(?:Dear|Hi|Hello|Hey|I'm|I am|[Ss]aid|[Aa]sked),?) |\b(?:[Rr]egards|Sincerely|Cheers),\s+"
 )
 _FIELD = (
@@ -96,7 +97,7 @@ _CREDIT = re.compile(
     r"|credit|\bby\b)|(?:written|contributed|modified|adapted|created|suggested|added|implemented) by"
 )
 _COMMENT_OR_INDENT = re.compile(rb" {0,3}[\t#/*]| {4}")
-_CODE = re.compile(r"^\s*(?:#|//|/?\*)|[=;{}_`]|\w\(")
+_CODE = re.compile(r"^\s*(?:#|//|/?\*)|;$|[={}_`]|\w\(")
 
 
 def _is_firm_or_place(word: str) -> bool:
@@ -232,7 +233,7 @@ RULES = (
         rf"(?:{_TITLE}|{_MY_NAME}|{_FIELD})({_RUN})",
         0.9,
         refine=_judged(0.9),
-        trigger=rf"(?:{_TITLE}|(?i:name(?: is| was|'s)? |(?:name|holder|ent|customer|guest)[\"']?(?::"
+        trigger=rf"(?:{_TITLE}|(?i:name(?: is| was| as|'s)? |(?:name|holder|ent|customer|guest)[\"']?(?::"
         rf"| =) *[\"']?))[{UPPER}][{LOWER}']",
     ),
     Rule("name_introduced", "name", rf"(?:{_INTRODUCTION})({_RUN})", 0.7, refine=_judged(0.7)),

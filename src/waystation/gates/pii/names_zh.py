@@ -17,7 +17,8 @@ _DETAIL = f"{_TITLE}|联系[电方]|电话|手机|身份证|住在|家住|[男�
 _ROLE = (
     f"{_TITLE}|用户|客户|患者|病人|员工|同事|旅客|乘客|车主|业主|房东|学生|朋友|作者|记者|被告|原告|家属"
     f"|父亲|母亲|儿子|女儿"
-    "|妻子|丈夫|联系|通知|感谢|谢谢|核对|确认|告诉|提醒|工程师|代表|主管|法人|会员|恭喜|祝贺|邀请|安排|采访"
+    "|妻子|丈夫|联系|通知|感谢|谢谢|核对|确认|告诉|提醒|工程师|代表|主管|法人|会员|麻烦|恭喜|祝贺|邀请|安排"
+    "|采访"
     "|租客|司机"
 )
 _OPENS = re.compile(
@@ -37,6 +38,8 @@ _PLACE_OR_FIRM = re.compile("[省市区县镇村路街]|公司|集团|大学|科
 
 def _is_ordinary(lead: str, name: str, rest: str) -> bool:
     """Whether the characters are, or run into, an everyday word."""
+    if name[1:] in ORDINARY and name[0] not in ONLY_SURNAMES:
+        return True
     return name in ORDINARY or lead[-1:] + name[0] in ORDINARY or bool(_PLACE_OR_FIRM.match(rest))
 
 
@@ -65,7 +68,8 @@ def _judge(lead: str, name: str, rest: str) -> float:
     if opens and closes:
         return 0.8
     unmistakable = len(name) > 2 or name[0] in ONLY_SURNAMES
-    return 0.6 if unmistakable and (opens or closes) and name[-1] + rest[:1] not in ORDINARY else 0
+    bounded = opens or closes or (len(name) > 2 and name[0] in ONLY_SURNAMES)
+    return 0.6 if unmistakable and bounded and name[-1] + rest[:1] not in ORDINARY else 0
 
 
 def _introduced(data: bytes, start: int, end: int) -> Iterator[Span]:

@@ -13,7 +13,8 @@ _WORD = (
     r"|(?:call|ring|text|reach|contact)"
     r"(?:ed|ing)? (?:me|us|him|her|them|on|at)|(?:my|his|her|your|our|their|s|contact|this|new|home|work"
     r"|office) number"
-    r"|messages? (?:to|on|from)|answering|reached)\b)|电话|手机|座机|传真|致电|拨打|联系方式|热线"
+    r"|messages? (?:to|on|from)|answering|answers|callback number|reached)\b)|电话|手机|座机|传真|致电|拨打"
+    r"|联系方式|热线"
 )
 _NOT_A_NUMBER = re.compile(
     r"(?:19|20)\d\d[ .-][01]\d[ .-][0-3]\d|[0-3]\d[.-][0-3]\d[.-](?:19|20)\d\d\b|\d+\.\d+$"
