@@ -39,7 +39,7 @@ _TITLE = (
 )
 _MY_NAME = (
     r"\b(?i:(?:my|his|her|your|their|first|last|full|maiden|middle|given|family|'s) (?:sur)?name(?: is| was"
-    r"|'s|:)) "
+    r"| as|'s|:)) "
 )
 _INTRODUCTION = (
     r"(?:\b(?i:(?:calls?|called) me|(?:named|call) (?:him|her)|(?:boy|girl|man|woman|son|daughter|kid|child"
@@ -86,7 +86,7 @@ _FIRM_AFTER = re.compile(r" (?:\d|CI\b|&|is an? \w* ?(?:company|agency|firm|tool
 _UNKNOWN = 0.55
 _PERSON_BEFORE = re.compile(
     r"(?i)(?:\b(?:by|with|ask|tell|thanks?|invite|add|meet|met|contact|e-?mail|call|heard|cc|under|named?"
-    r"|starring|\w{3,}(?:er|or|ist|ant))|:) $"
+    r"|name of|think|starring|(?:interview|hir|ask|call)ed|\w{3,}(?:er|or|ist|ant))|:) $"
 )
 _PERSON_AFTER = re.compile(
     r"\r?$| [(<]|, (?:the|an?|our|my|who) | (?:has|had|wrote|called|wants|left|will|and (?:I|his|her))\b"
