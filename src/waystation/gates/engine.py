@@ -4,7 +4,9 @@ One re2 `Set` says which rules could match in each block of about 2 KB. Only tho
 where, and only their matches reach a validator written in Python.
 """
 
+import math
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
@@ -22,7 +24,18 @@ LONGEST_BLOCK = 8192
 # Blocks share about this much, so that a value is seen together with the words before it.
 OVERLAP = 160
 
+NEVER = math.inf
+
 _BREAK = re.compile(rb"""[\s,;"']""")
+
+
+class Overdue(Exception):
+    """A scan was given a deadline, on the monotonic clock, and has passed it."""
+
+
+def check_deadline(deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise Overdue
 
 
 class Rule(NamedTuple):
@@ -55,22 +68,21 @@ class Scanner:
             self._set.Add(rule.trigger or rule.pattern)
         self._set.Compile()
 
-    def scan(self, text: str) -> list[Finding]:
+    def scan(self, text: str, allowed: Callable[[str], bool] | None = None) -> list[Finding]:
         """Findings in order, none overlapping, with offsets in code points."""
         data = to_utf8(text)
-        findings = self.scan_utf8(data)
+        found = self.candidates(data)
+        if allowed:
+            found = [finding for finding in found if not allowed(from_utf8(data[finding.start : finding.end]))]
+        findings = without_overlaps(found)
         return findings if len(data) == len(text) else list(_in_code_points(data, findings))
 
-    def scan_utf8(self, data: bytes) -> list[Finding]:
-        """The same, with offsets in bytes."""
-        return without_overlaps(self.candidates(data))
-
-    def candidates(self, data: bytes) -> list[Finding]:
+    def candidates(self, data: bytes, deadline: float = NEVER) -> list[Finding]:
         """Every rule's findings, which may overlap or repeat, with offsets in bytes."""
         found: list[Finding] = []
         for start, end in _blocks(data):
             for index in self._set.Match(data[start:end]) or ():
-                found += _run(self.rules[index], data, start, end)
+                found += _run(self.rules[index], data, start, end, deadline)
         return found
 
 
@@ -109,6 +121,8 @@ def _merged(first: Finding, second: Finding) -> Finding:
 def _options() -> Any:
     options = re2.Options()
     options.log_errors = False
+    # With every type on, the default leaves the Set too little room, and it runs ten times slower.
+    options.max_mem = 128 << 20
     return options
 
 
@@ -128,10 +142,11 @@ def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
     yield start, len(data)
 
 
-def _run(rule: Rule, data: bytes, block_start: int, block_end: int) -> Iterator[Finding]:
+def _run(rule: Rule, data: bytes, block_start: int, block_end: int, deadline: float) -> Iterator[Finding]:
     expression = compiled(rule.pattern)
     group = min(expression.groups, 1)
     for match in expression.finditer(data, block_start, block_end):
+        check_deadline(deadline)
         start, end = match.span(group)
         if start == end or (rule.valid and not rule.valid(from_utf8(data[start:end]))):
             continue

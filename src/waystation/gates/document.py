@@ -1,0 +1,83 @@
+"""The strings of JSON values, laid out as one text so that one scan covers them all."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import msgspec
+
+from waystation.gates.engine import to_utf8
+
+# No rule reads across this.
+SEPARATOR = b"\n\0\n"
+
+# In the frame of a model request these hold identifiers that the provider needs, never a user's text.
+_PROTOCOL_KEYS = frozenset(
+    {"type", "role", "model", "name", "id", "call_id", "tool_call_id", "tool_use_id", "file_id"}
+    | {"signature", "encrypted_content", "prompt_cache_key", "previous_response_id"}
+)
+_DATA_KEYS = frozenset({"input", "metadata", "arguments"})
+# These say nothing about their value, which is therefore scanned alone.
+_PROSE_KEYS = frozenset({"", "content", "text", "description"})
+_LONGEST_LABELLED = 4096
+
+# Takes a string and the key that it stands under, and gives its replacement or None.
+Visit = Callable[[str, str], str | None]
+
+
+def map_strings(value: Any, visit: Visit, key: str = "", framed: bool = False) -> Any:
+    """A copy of a JSON value with its strings visited in order.
+
+    `framed` says that the value is part of a model request, and not yet inside a tool's data. In data,
+    keys and whole numbers are visited too.
+    """
+    kind = type(value)
+    if kind is dict:
+        if not framed:
+            return {visit(name, "") or name: map_strings(item, visit, name) for name, item in value.items()}
+        return {
+            name: item
+            if name in _PROTOCOL_KEYS and type(item) is str
+            else map_strings(item, visit, name, not (name in _DATA_KEYS and type(item) is dict))
+            for name, item in value.items()
+        }
+    if kind is list or kind is tuple:
+        return [map_strings(item, visit, key, framed) for item in value]
+    if kind is str:
+        return _map_arguments(value, visit) if key == "arguments" else visit(value, key) or value
+    if kind is int and not framed:
+        return visit(str(value), key) or value
+    return value
+
+
+def _map_arguments(text: str, visit: Visit) -> str:
+    """A tool call's arguments are JSON inside a string, unless a model wrote something else there."""
+    try:
+        decoded = msgspec.json.decode(text)
+    except ValueError:
+        return visit(text, "") or text
+    mapped = map_strings(decoded, visit)
+    return text if mapped == decoded else msgspec.json.encode(mapped).decode()
+
+
+class Document:
+    def __init__(self) -> None:
+        # For each string: what is written before it, the string, and what is written after it.
+        self._parts: list[bytes] = []
+
+    def add(self, text: str, key: str) -> None:
+        if key in _PROSE_KEYS or len(text) > _LONGEST_LABELLED or "\n" in text:
+            self._parts += (b"", to_utf8(text), SEPARATOR)
+        else:
+            quote = b"'" if '"' in text else b'"'
+            self._parts += (b'"%b": %b' % (to_utf8(key[-80:]), quote), to_utf8(text), quote + SEPARATOR)
+
+    def joined(self) -> bytes:
+        return b"".join(self._parts)
+
+    def spans(self) -> Iterator[tuple[int, int]]:
+        """Where each string lies in the joined text."""
+        offset = 0
+        for before, text, after in zip(*[iter(self._parts)] * 3, strict=True):
+            offset += len(before)
+            yield offset, offset + len(text)
+            offset += len(text) + len(after)

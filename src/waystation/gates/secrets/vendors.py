@@ -1,0 +1,200 @@
+"""Keys that their format gives away. Lengths are lower bounds, since vendors lengthen their keys."""
+
+from waystation.gates.engine import Rule
+from waystation.gates.secrets.shape import is_example, is_keylike
+
+# ASCII boundaries, so that a key is seen beside Chinese text and after a written-out line break.
+START = r"(?:\b|\\[nrt]|%[0-9A-F]{2})"
+
+_ALNUM, _WORD, _HEX, _UPPER = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-fA-F]", "[A-Z0-9]"
+_BASE64, _DOTTED = "[A-Za-z0-9+/=_-]", "[A-Za-z0-9_.=-]"
+
+# Name, prefix, the characters that follow it, and how many at least.
+_PREFIXED = (
+    # Models
+    ("anthropic", "sk-ant-", _WORD, 20),
+    ("openai", "sk-(?:proj|svcacct|admin|None)-", _WORD, 20),
+    ("openrouter", "sk-or-", _WORD, 20),
+    ("deepseek-qwen-kimi-siliconflow", "sk-", _WORD, 20),
+    ("modelscope", "ms-[0-9a-f]{8}-", "[0-9a-f-]", 27),
+    ("baidu-qianfan", "bce-v3/", "[A-Za-z0-9/-]", 30),
+    ("groq", "gsk_", _ALNUM, 30),
+    ("xai", "xai-", _ALNUM, 30),
+    ("perplexity", "pplx-", _ALNUM, 30),
+    ("hugging-face", "(?:hf|api_org)_", _ALNUM, 30),
+    ("replicate", "r8_", _ALNUM, 30),
+    ("fireworks", "fw_", _ALNUM, 20),
+    ("together", "tgp_v1_", _WORD, 30),
+    ("cerebras", "csk-", _ALNUM, 30),
+    ("nvidia", "nvapi-", _WORD, 40),
+    ("voyage", "pa-", _WORD, 40),
+    ("jina", "jina_", _WORD, 40),
+    ("anyscale", "esecret_", _WORD, 20),
+    ("pinecone", "pcsk_", _WORD, 30),
+    ("langsmith", "lsv2_", _WORD, 30),
+    ("tavily", "tvly-", _WORD, 20),
+    ("firecrawl", "fc-", _HEX, 32),
+    ("wandb", "wandb_v1_", _WORD, 30),
+    ("bedrock", "ABSK", _BASE64, 60),
+    # Clouds
+    ("alibaba-cloud", "LTAI", _ALNUM, 12),
+    ("tencent-cloud", "(?:AKID|IKID)", _ALNUM, 13),
+    ("volcengine", "AK(?:LT|TP)", _WORD, 20),
+    ("baidu-cloud", "ALTAK", _WORD, 16),
+    ("jd-cloud", "JDC_", _UPPER, 25),
+    ("huawei-cloud", "HPUA", _UPPER, 16),
+    ("google-api", "AIza", _WORD, 30),
+    ("google-oauth-secret", "GOCSPX-", _WORD, 20),
+    ("google-access", r"ya29\.", _DOTTED, 20),
+    ("google-refresh", "1//0", _WORD, 40),
+    ("firebase-messaging", "APA91b", _WORD, 100),
+    ("yandex-cloud", "AQVN", _WORD, 30),
+    ("digitalocean", "do[opr]_v1_", _HEX, 40),
+    ("cloudflare", r"(?:cf(?:ut|at|k)_|v1\.0-)", _WORD, 40),
+    ("heroku", "HRKU-", _WORD, 30),
+    ("fly", "(?:fo1_|fm[12][ar]?_)", _BASE64, 40),
+    ("netlify", "nf[pcou]_", _ALNUM, 30),
+    ("vercel", "vc[pikar]_", _ALNUM, 24),
+    ("render", "rnd_", _ALNUM, 24),
+    ("scalingo", "tk-us-", _WORD, 40),
+    ("tailscale", "tskey-", _WORD, 20),
+    ("openshift", "sha256~", _WORD, 40),
+    ("vault", r"hv[sbr]\.", _WORD, 24),
+    ("pulumi", "pul-", _HEX, 40),
+    ("doppler", r"dp\.(?:pt|st|sa|ct|scim|audit)\.", _DOTTED, 40),
+    ("1password", "ops_eyJ", _BASE64, 60),
+    ("age", "AGE-SECRET-KEY-1", _UPPER, 50),
+    # Data
+    ("databricks", "dapi", _HEX, 32),
+    ("planetscale", "pscale_(?:tkn|pw|oauth)_", _DOTTED, 30),
+    ("supabase", "(?:sbp|sb_secret)_", _WORD, 24),
+    ("neon", "(?:napi|npg)_", _ALNUM, 12),
+    ("aiven", "AVNS_", _WORD, 16),
+    ("xata", "xau_", _ALNUM, 30),
+    ("prefect", "pn[ub]_", _ALNUM, 30),
+    ("airtable", r"pat[A-Za-z0-9]{14}\.", _HEX, 64),
+    # Code and packages
+    ("gitlab", "gl(?:pat|dt|rt|ptt|ft|soat|cbt|imt|agent|oas|ffct)-", _DOTTED, 20),
+    ("gitlab-runner", "GR1348941", _WORD, 20),
+    ("atlassian", "AT(?:ATT|CTT|BB)", _BASE64, 28),
+    ("npm", "npm_", _ALNUM, 30),
+    ("pypi", "pypi-Ag", _WORD, 40),
+    ("rubygems", "rubygems_", _HEX, 40),
+    ("nuget", "oy2", "[a-z0-9]", 43),
+    ("crates", "cio", _ALNUM, 32),
+    ("clojars", "CLOJARS_", _ALNUM, 50),
+    ("docker", "dckr_(?:pat|oat)_", _WORD, 20),
+    ("jfrog", "(?:AKCp|cmVmdGtu)", _ALNUM, 50),
+    ("circleci", "CCI(?:PAT|PRJ)_", _WORD, 30),
+    ("buildkite", "bk(?:ua|aa|ct)_", _WORD, 30),
+    ("sonar", "sq[upa]_", _HEX, 40),
+    ("sourcegraph", "sgp_", _WORD, 40),
+    ("postman", "PMAK-", _WORD, 40),
+    ("readme", "rdme_", _ALNUM, 50),
+    ("infracost", "ico-", _ALNUM, 32),
+    # Monitoring
+    ("sentry", "sntry[su]_", _BASE64, 40),
+    ("grafana", "gl(?:sa|c)_", _BASE64, 32),
+    ("new-relic", "NR(?:AK|AA|II|IQ|JS|RA)-", _WORD, 19),
+    ("dynatrace", r"dt0[a-z][0-9]{2}\.", _DOTTED, 60),
+    ("posthog", "phx_", _ALNUM, 40),
+    # Payments and shops
+    ("stripe", "[sr]k_(?:live|test|prod)_", _ALNUM, 10),
+    ("webhook-secret", "whsec_", _BASE64, 24),
+    ("elevenlabs", "sk_", _ALNUM, 32),
+    ("square", "(?:sq0(?:atp|csp)-|EAAA)", _WORD, 22),
+    ("shopify", "shp(?:at|ca|pa|ss)_", _HEX, 32),
+    ("braintree", r"access_token\$production\$", "[a-z0-9$]", 40),
+    ("razorpay", "rzp_(?:live|test)_", _ALNUM, 14),
+    ("flutterwave", "FLWSECK(?:_TEST)?-", _WORD, 12),
+    ("plaid", "access-(?:sandbox|development|production)-", "[0-9a-f-]", 36),
+    ("paddle", "pdl_(?:live|sdbx)_apikey_", _WORD, 40),
+    ("shippo", "shippo_(?:live|test)_", _HEX, 40),
+    ("easypost", "EZ[AT]K", _ALNUM, 50),
+    ("duffel", "duffel_(?:live|test)_", _WORD, 40),
+    # Messages and work
+    ("slack", r"(?:xoxe\.)?xox[abeprsocd]-", "[A-Za-z0-9%-]", 10),
+    ("slack-app", "xapp-", _WORD, 20),
+    ("sendgrid", r"SG\.", _DOTTED, 40),
+    ("mailgun", "key-", _ALNUM, 32),
+    ("brevo", "x(?:key|smtp)sib-", _WORD, 60),
+    ("resend", "re_[A-Za-z0-9]{8}_", _ALNUM, 20),
+    ("twilio", "SK", _HEX, 32),
+    ("dingtalk-signing", "SEC", _HEX, 64),
+    ("serverchan", "SCT[0-9]{4}", _ALNUM, 20),
+    ("facebook", "EAA[B-Z]", _ALNUM, 60),
+    ("x-bearer", "A{21}", "[A-Za-z0-9%]", 60),
+    ("notion", "(?:ntn|secret)_", _ALNUM, 40),
+    ("linear", "lin_(?:api|oauth)_", _ALNUM, 32),
+    ("figma", "fig[dur]_", _WORD, 36),
+    ("hubspot", "pat-(?:na|eu)[0-9]-", "[0-9a-f-]", 36),
+    ("dropbox", r"sl\.", _DOTTED, 100),
+    ("contentful", "CFPAT-", _WORD, 40),
+    ("typeform", "tfp_", _DOTTED, 40),
+    ("frame-io", "fio-u-", _BASE64, 60),
+    ("adobe", "p8e-", _WORD, 32),
+    ("mapbox", r"sk\.eyJ", _DOTTED, 40),
+    ("waystation", "wsk_", _WORD, 24),
+)
+
+# Name, a short piece that every such key holds, and the whole of it. A group is the secret part.
+_SHAPED = (
+    ("glm", r"[0-9a-f]{6}\.[A-Za-z0-9]{16}\b", r"\b[0-9a-f]{32}\.[A-Za-z0-9]{16}\b"),
+    (
+        "azure-storage",
+        "(?:AccountKey|SharedAccessKey)=",
+        "(?:AccountKey|SharedAccessKey)=([A-Za-z0-9+/]{30,}=*)",
+    ),
+    ("azure-client", r"[0-9]Q~", r"[A-Za-z0-9_~.-]{3}[0-9]Q~[A-Za-z0-9_~.-]{31,}"),
+    ("azure-service", "JQQJ99", "[A-Za-z0-9]{52}JQQJ99[A-Za-z0-9]{20,}"),
+    ("azure-signature", "[?&]sig=", "[?&]sig=([A-Za-z0-9%+/]{40,})"),
+    ("terraform", r"\.atlasv1\.", r"[A-Za-z0-9]{14}\.atlasv1\.[A-Za-z0-9_=-]{40,}"),
+    ("mailchimp", r"[0-9a-f]-us[0-9]", r"\b[0-9a-f]{32}-us[0-9]{1,2}\b"),
+    ("telegram", "[0-9]:AA", "[0-9]{8,10}:AA[A-Za-z0-9_-]{30,}"),
+    (
+        "discord-bot",
+        r"\.G[A-Za-z0-9_-]{5}\.",
+        r"\b[MNO][A-Za-z0-9_-]{23,27}\.G[A-Za-z0-9_-]{5}\.[A-Za-z0-9_-]{27,}",
+    ),
+    (
+        "slack-webhook",
+        r"hooks\.slack",
+        r"hooks\.slack\.com/(?:services|workflows|triggers)/([A-Za-z0-9/]{30,})",
+    ),
+    ("discord-webhook", "/api/webhooks/", r"discord(?:app)?\.com/api/webhooks/[0-9]+/([A-Za-z0-9_-]{40,})"),
+    ("teams-webhook", "/IncomingWebhook/", "/IncomingWebhook/([0-9a-f]{32}/[0-9a-f-]{36})"),
+    ("feishu-webhook", "/bot/v2/hook/", "/bot/v2/hook/([0-9a-f-]{32,})"),
+    ("wecom-webhook", r"webhook/send\?key=", r"webhook/send\?key=([0-9a-f-]{32,})"),
+    ("sentry-dsn", r"@o[0-9]+\.ingest", r"https://([0-9a-f]{32})@o[0-9]+\.ingest"),
+)
+
+
+def _prefixed(name: str, type_: str, prefix: str, characters: str, least: int) -> Rule:
+    # A short prefix also starts ordinary words, so what follows it has to look like a key.
+    valid = is_keylike if len(prefix) < 5 else _is_real
+    last = characters.replace(".", "")  # a full stop there ends the sentence
+    pattern = f"{START}({prefix}{characters}{{{least - 1},}}{last})"
+    return Rule(
+        name,
+        type_,
+        pattern,
+        0.9 if len(prefix) < 5 else 0.95,
+        valid,
+        trigger=f"{START}{prefix}{characters}{{6}}",
+    )
+
+
+def _is_real(value: str) -> bool:
+    return not is_example(value)
+
+
+RULES = (
+    _prefixed("aws", "aws_key", "(?:AKIA|ASIA|ABIA|ACCA)", _UPPER, 16),
+    _prefixed("github", "github_token", "gh[pousr]_", "[A-Za-z0-9_]", 30),
+    _prefixed("github-fine-grained", "github_token", "github_pat_", "[A-Za-z0-9_]", 22),
+    Rule(
+        "jwt", "jwt", r"eyJ[A-Za-z0-9_-]{7,}=*\.[A-Za-z0-9_=-]{4,}(?:\.[A-Za-z0-9_-]+)+", 0.96, trigger="eyJ"
+    ),
+    *(_prefixed(name, "api_key", prefix, rest, least) for name, prefix, rest, least in _PREFIXED),
+    *(Rule(name, "api_key", pattern, 0.95, _is_real, trigger=trigger) for name, trigger, pattern in _SHAPED),
+)

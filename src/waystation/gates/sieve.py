@@ -1,0 +1,151 @@
+"""Gates 1 and 2: finds what a policy does not let through to a destination, and replaces it."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import re2
+
+from waystation.gates.calibration import THRESHOLD, Tally, calibrated
+from waystation.gates.document import Document, map_strings
+from waystation.gates.engine import NEVER, Rule, from_utf8, without_overlaps
+from waystation.gates.findings import Finding
+from waystation.gates.fingerprints import Fingerprint, Fingerprints
+from waystation.gates.placeholders import hashed, placeholder, redacted
+from waystation.gates.policy import OWN_KEY, Action, Policy
+from waystation.gates.scanners import scanner_for
+from waystation.gates.secrets import hidden_parts
+
+# Shorter provider keys are dummies, such as `none` or `ollama`.
+SHORTEST_OWN_KEY = 16
+
+
+class Knowledge(NamedTuple):
+    """What an installation brings to every scan."""
+
+    key: bytes
+    fingerprints: Fingerprints
+    tallies: Mapping[str, Tally]
+    vault_id: Callable[[str], str]
+
+
+class Replacement(NamedTuple):
+    type: str
+    rule: str
+    action: Action
+    value: str
+    stand_in: str
+
+
+class Cleaned(NamedTuple):
+    value: Any
+    replacements: Sequence[Replacement]
+
+
+class Sifted(NamedTuple):
+    items: list[Cleaned]
+    # Of the masked values that only their context gave away.
+    learned: Sequence[Fingerprint]
+
+
+class Sieve:
+    """Changes nothing outside itself, so it may run on any thread, or be abandoned and run again."""
+
+    def __init__(
+        self, policy: Policy, actions: Mapping[str, Action], own_keys: Iterable[str], knowledge: Knowledge
+    ) -> None:
+        self._policy = policy
+        self._actions = actions
+        self._knowledge = knowledge
+        own = (re2.escape(key) for key in sorted(own_keys) if len(key) >= SHORTEST_OWN_KEY)
+        rules = (*policy.patterns, *(Rule(OWN_KEY, OWN_KEY, pattern, 1.0) for pattern in own))
+        self._scanner = scanner_for(frozenset(actions), rules)
+
+    def sift(self, items: Sequence[tuple[str, Any]], framed: bool, deadline: float = NEVER) -> Sifted:
+        """Clean JSON values, each given with its key. Raises `Overdue`."""
+        document = Document()
+        for key, value in items:
+            map_strings(value, document.add, key, framed)
+        data = document.joined()
+        found = self._scanner.candidates(data, deadline)
+        found += self._knowledge.fingerprints.find(data, deadline)
+        found = [finding for finding in found if self._counts(data, finding)]
+        if not found:
+            return Sifted([Cleaned(value, ()) for _, value in items], ())
+        learned = Fingerprints(self._knowledge.key)
+        for fingerprint in self._context_bound(data, found):
+            learned.add(fingerprint)
+        found += learned.find(data, deadline)
+        parts = without_overlaps([part for finding in found for part in self._parts(data, finding)])
+        strings = _within(document.spans(), parts)
+        return Sifted([self._cleaned(data, strings, item, framed) for item in items], learned.all())
+
+    def _counts(self, data: bytes, finding: Finding) -> bool:
+        return finding.type == OWN_KEY or (
+            finding.type in self._actions
+            and calibrated(self._knowledge.tallies, finding.rule, finding.confidence) >= THRESHOLD
+            and not self._policy.allows(from_utf8(data[finding.start : finding.end]))
+        )
+
+    def _parts(self, data: bytes, finding: Finding) -> list[Finding]:
+        return hidden_parts(data, finding) if self._actions[finding.type] == "MASK" else [finding]
+
+    def _context_bound(self, data: bytes, found: list[Finding]) -> Iterator[Fingerprint]:
+        masked = (finding for finding in found if self._actions[finding.type] == "MASK")
+        types = {data[p.start : p.end]: p.type for finding in masked for p in hidden_parts(data, finding)}
+        known = self._knowledge.fingerprints
+        for value, type_ in types.items():
+            fingerprint = known.of(type_, value)
+            if fingerprint and fingerprint not in known and not self._stands_alone(value):
+                yield fingerprint
+
+    def _stands_alone(self, value: bytes) -> bool:
+        """Whether the value's format gives it away in any context."""
+        return any(f.end - f.start == len(value) and f.confidence >= 0.9 for f in self._scanner.candidates(value))
+
+    def _cleaned(
+        self, data: bytes, strings: Iterator[tuple[int, int, list[Finding]]], item: tuple[str, Any], framed: bool
+    ) -> Cleaned:
+        replacements: list[Replacement] = []
+
+        def replace(_text: str, _key: str) -> str | None:
+            offset, end, findings = next(strings)
+            if not findings:
+                return None
+            pieces = []
+            for finding in findings:
+                replacements.append(self._replacement(finding, data[finding.start : finding.end]))
+                pieces += [from_utf8(data[offset : finding.start]), replacements[-1].stand_in]
+                offset = finding.end
+            return "".join(pieces) + from_utf8(data[offset:end])
+
+        cleaned = map_strings(item[1], replace, item[0], framed)
+        return Cleaned(cleaned if replacements else item[1], replacements)
+
+    def _replacement(self, finding: Finding, value: bytes) -> Replacement:
+        action = self._actions[finding.type]
+        match action:
+            case "MASK":
+                stand_in = placeholder(self._knowledge.key, value)
+            case "HASH":
+                stand_in = hashed(self._knowledge.key, finding.type, value)
+            case "VAULT":
+                stand_in = f"[VAULT:{finding.type}:{self._knowledge.vault_id(from_utf8(value))}]"
+            case _:
+                stand_in = redacted(finding.type)
+        return Replacement(finding.type, finding.rule, action, from_utf8(value), stand_in)
+
+
+def _within(spans: Iterable[tuple[int, int]], found: list[Finding]) -> Iterator[tuple[int, int, list[Finding]]]:
+    """Each string's span with its findings, cut to fit it."""
+    waiting = deque(found)
+    for start, end in spans:
+        inside = []
+        while waiting and waiting[0].start < end:
+            finding = waiting[0]
+            if max(start, finding.start) < min(end, finding.end):
+                inside.append(finding._replace(start=max(start, finding.start), end=min(end, finding.end)))
+            if finding.end > end:
+                break
+            waiting.popleft()
+        yield start, end, inside

@@ -1,0 +1,178 @@
+"""The three gates, as every path that crosses a boundary uses them."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from waystation.config.config import Config
+from waystation.errors import Refusal
+from waystation.gates.calibration import THRESHOLD, Tally, calibrated
+from waystation.gates.document import map_strings
+from waystation.gates.policy import OWN_KEY, Destination, Policy
+from waystation.gates.sieve import Knowledge, Replacement, Sieve
+from waystation.guard.learning import Learning
+from waystation.guard.masking import REMEMBERED_BYTES, Masked, Masker
+from waystation.guard.policy_source import PolicySource
+from waystation.guard.running import run_gate
+from waystation.guard.verdict import Verdict, changes_of, names_of
+from waystation.lru import Lru
+from waystation.store.store import Store
+
+if TYPE_CHECKING:
+    from waystation.gates.injection import Threat
+
+# Model traffic looks for an edit to the policy file this often, in seconds. Other messages look each time.
+POLICY_CHECK = 0.1
+# Characters. Messages to and from peers meet every rule, so they leave the event loop sooner than requests.
+LARGEST_INLINE_MESSAGE = 32_000
+
+log = logging.getLogger(__name__)
+
+
+class Guard:
+    def __init__(self, store: Store, config: Config, learning: Learning) -> None:
+        self._store = store
+        self._learning = learning
+        self._knowledge = Knowledge(learning.key, learning.fingerprints, learning.tallies, store.vault.id_of)
+        self._source = PolicySource()
+        self._next_check = 0.0
+        self._basis: tuple[Policy, frozenset[str]] | None = None
+        self.configure(config)
+        store.compliance.watch(lambda: self._adopt(self._written))
+        self._keeping = asyncio.create_task(learning.keep_in_step(shared=bool(config.settings.store.url)))
+
+    @classmethod
+    async def open(cls, store: Store, config: Config) -> "Guard":
+        learning = Learning(store)
+        await learning.load()
+        return cls(store, config, learning)
+
+    async def close(self) -> None:
+        self._keeping.cancel()
+        await self._learning.save()
+
+    def configure(self, config: Config) -> None:
+        """Raises Refusal on a bad policy, and then nothing has changed."""
+        policy = self._source.load(config)
+        self._config = config
+        self.checks_tool_results = config.settings.gates.injection != "off"
+        self._adopt(policy)
+
+    async def mask(self, body: dict[str, Any], provider: str) -> Masked:
+        """A request as it may go to this provider. Raises Refusal PII_BLOCKED if it may not."""
+        if time.monotonic() > self._next_check:
+            self._follow_policy_file()
+        exempt = provider in self._config.settings.gates.exempt_providers
+        return await (self._exempt_masker if exempt else self._masker).mask(body, provider)
+
+    def scrub(self, text: str) -> str:
+        """Text as it may be logged."""
+        try:
+            scrubbed: str = self._sieve("log").sift([("", text)], False).items[0].value
+        except Exception as error:
+            # Logging the failure would come back here.
+            return f"[withheld: a gate failed with {type(error).__name__}]"
+        return scrubbed
+
+    async def screen(
+        self,
+        payload: Any,
+        destination: Destination | None,
+        *,
+        block: bool = True,
+        injection: bool = True,
+        **details: Any,
+    ) -> Verdict:
+        """Run the gates, in order, on a message to or from a peer or the memory.
+
+        Without a destination only gate 3 runs. Without `block`, what would be blocked is redacted.
+        `details` go into the audit events.
+        """
+        self._follow_policy_file()
+        texts: list[str] = []
+        await run_gate(lambda _: map_strings(payload, lambda text, _key: texts.append(text)), inline=True)
+        verdict = Verdict(payload)
+        if destination:
+            sieve = self._sieve(destination)
+            small = sum(map(len, texts)) < LARGEST_INLINE_MESSAGE
+            sifted = await run_gate(lambda deadline: sieve.sift([("", payload)], False, deadline), small)
+            verdict = await self._settle(*sifted.items[0], block, {"destination": destination, **details})
+        # Gate 3 reads the original, since gate 2 would hide an instruction that is written in base64.
+        return verdict._replace(threats=await self._threats("\n".join(texts), details)) if injection else verdict
+
+    async def check_tool_results(self, texts: Iterable[str]) -> None:
+        """Gate 3 on model traffic. Raises Refusal THREAT_DETECTED in block mode."""
+        for text in texts:
+            threats = self._tool_results.get(text)
+            if threats is None:
+                threats = await self._threats(text, {"source": "tool_result"})
+                self._tool_results.put(text, threats, len(text) + 200)
+            if self._config.settings.gates.injection == "block":
+                Verdict(text, threats=threats).require()
+
+    async def judge(self, rule: str, wrong: bool) -> Tally:
+        """Take the operator's word on one finding or threat. Nothing that a peer sends may lead here."""
+        tally = await self._learning.judge(rule, wrong)
+        self._store.audit.record("rule_judged", "admin", rule=rule, wrong=wrong, factor=tally.factor)
+        if tally.factor < 1:
+            self._start_afresh()
+        return tally
+
+    async def _settle(
+        self, cleaned: Any, replacements: Iterable[Replacement], block: bool, details: dict[str, Any]
+    ) -> Verdict:
+        made = [r._replace(action="REDACT") if r.action == "BLOCK" and not block else r for r in replacements]
+        if blocked := [r for r in made if r.action == "BLOCK"]:
+            self._store.audit.record("pii_blocked", "pii", "warn", **names_of(blocked), **details)
+            return Verdict(None, blocked=tuple(names_of(blocked)["types"]))
+        vaulted = {r.value: r.type for r in made if r.action == "VAULT"}
+        source = str(details.get("peer", details["destination"]))
+        await asyncio.gather(*(self._store.vault.put(type_, value, source) for value, type_ in vaulted.items()))
+        if made:
+            self._store.audit.record("pii_stripped", "pii", **names_of(made), **details)
+        return Verdict(cleaned, changes_of(made))
+
+    async def _threats(self, text: str, details: dict[str, Any]) -> tuple["Threat", ...]:
+        # Its rules take time to compile, and a daemon without peers never needs them.
+        from waystation.gates.injection import find_injection
+
+        found = await run_gate(lambda _: find_injection(text), len(text) < LARGEST_INLINE_MESSAGE)
+        weighed = (t._replace(confidence=calibrated(self._learning.tallies, t.rule, t.confidence)) for t in found)
+        threats = tuple(threat for threat in weighed if threat.confidence >= THRESHOLD)
+        if threats:
+            families, rules = sorted({t.family for t in threats}), sorted({t.rule for t in threats})
+            self._store.audit.record("threat_detected", "security", "warn", types=families, rules=rules, **details)
+        return threats
+
+    def _follow_policy_file(self) -> None:
+        self._next_check = time.monotonic() + POLICY_CHECK
+        if self._source.changed():
+            try:
+                self.configure(self._config)
+            except Refusal as refusal:
+                log.error("The last good policy stays. %s", refusal)
+                self._store.audit.record("policy_refused", "admin", "error", reason=self.scrub(refusal.message))
+
+    def _adopt(self, policy: Policy) -> None:
+        self._written = policy
+        self.policy = policy.under_hipaa() if "hipaa" in self._store.compliance.modes else policy
+        basis = self.policy, frozenset(self._config.secrets)
+        if basis != self._basis:
+            self._basis = basis
+            self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Forget the verdicts that were reached under other rules."""
+        self._sieves: dict[Destination, Sieve] = {}
+        self._tool_results: Lru[str, tuple[Threat, ...]] = Lru(REMEMBERED_BYTES)
+        own_keys_only = Sieve(self.policy, {OWN_KEY: "MASK"}, self._config.secrets, self._knowledge)
+        self._masker = Masker(self._sieve("provider"), self._learning, self._store.audit.record)
+        self._exempt_masker = Masker(own_keys_only, self._learning, self._store.audit.record)
+
+    def _sieve(self, destination: Destination) -> Sieve:
+        if destination not in self._sieves:
+            actions = self.policy.actions(destination)
+            self._sieves[destination] = Sieve(self.policy, actions, self._config.secrets, self._knowledge)
+        return self._sieves[destination]
