@@ -4,6 +4,9 @@ import secrets
 
 from waystation.store.database import Transaction
 
+# The federation's node, sealed.
+NODE = "node"
+
 
 def get(tx: Transaction, name: str) -> str | None:
     row = tx.one("SELECT value FROM facts WHERE name = ?", [name])

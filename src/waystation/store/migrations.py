@@ -33,6 +33,7 @@ CREATE TABLE conversation_spend (
     day INTEGER, conversation TEXT, key_id TEXT, project TEXT, {_TALLY},
     PRIMARY KEY (day, conversation, key_id, project)
 ) WITHOUT ROWID;
+CREATE INDEX conversation_spend_conversation ON conversation_spend (conversation);
 CREATE TABLE peer_spend (
     peer TEXT NOT NULL, at REAL NOT NULL, source TEXT NOT NULL, task TEXT,
     tokens INTEGER NOT NULL, cost INTEGER NOT NULL, UNIQUE (peer, task)
@@ -116,6 +117,9 @@ CREATE INDEX inbox_tray ON inbox (tray, place);
 CREATE TABLE awaited (id TEXT PRIMARY KEY, peer TEXT NOT NULL, expires REAL NOT NULL);
 CREATE TABLE proposals (id TEXT PRIMARY KEY, expires REAL NOT NULL, sealed BLOB NOT NULL);
 CREATE TABLE used_proposals (id TEXT PRIMARY KEY, expires REAL NOT NULL);
+CREATE TABLE calls (
+    id TEXT PRIMARY KEY, expires REAL NOT NULL, operation TEXT NOT NULL, sealed BLOB NOT NULL, state TEXT NOT NULL
+);
 """
 
 # Each migration is a list of scripts.

@@ -1,0 +1,109 @@
+"""The parts of the store, joined."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from waystation.client_setup import KEY_PREFIX
+from waystation.errors import Refusal
+from waystation.store import facts, keys
+from waystation.store.batches import Batches
+from waystation.store.budgets import Budgets
+from waystation.store.compliance import Compliance
+from waystation.store.database import Database, Engine
+from waystation.store.keyring import Keyring, open_keyring
+from waystation.store.leases import Leases
+from waystation.store.migrations import migrate
+from waystation.store.peer_spend import PeerSpend
+from waystation.store.sqlite import Sqlite
+from waystation.store.upkeep import Upkeep
+from waystation.store.vault import Vault
+
+if TYPE_CHECKING:
+    from waystation.config.settings import Settings
+
+
+class Store:
+    def __init__(self, db: Database, keyring: Keyring, folder: Path, settings: "Settings") -> None:
+        self.db = db
+        self.keyring = keyring
+        self.folder = folder
+        self.settings = settings
+        self.shared = settings.store.url is not None
+        self.process = secrets.token_hex(8)
+        self.secret, self.seal, self.unseal = keyring.secret, keyring.seal, keyring.unseal
+        self.owner_key = KEY_PREFIX + keyring.secret("owner").hex()[:48]
+        self.ledger = Batches(db, keyring, folder, self.process)
+        self.flush = self.ledger.flush
+        self.audit = self.ledger.audit
+        self.keys = keys.Keys(db, self.flush)
+        self.budgets = Budgets(db, self.ledger, self.process)
+        self.compliance = Compliance(db, self.audit, settings.compliance)
+        self.vault = Vault(db, keyring)
+        self.peer_spend = PeerSpend(db, self.flush)
+        self.leases = Leases(db, self.process, self.shared)
+        self.node_changed: Callable[[], Awaitable[None]] = _nobody_listens
+        self._revision: str | None = ""
+        self._upkeep: Upkeep | None = None
+
+    @classmethod
+    async def open(cls, folder: Path, settings: "Settings") -> "Store":
+        url = settings.store.url
+        db = Database(postgres(url) if url else Sqlite(folder / "store.db"))
+        try:
+            await migrate(db)
+            keyring = await open_keyring(db, None if url else folder / "store.key", settings.store.secret)
+            store = cls(db, keyring, folder, settings)
+            await store.follow()
+        except BaseException:
+            await db.close()
+            raise
+        return store
+
+    @property
+    def problem(self) -> Refusal | None:
+        """What keeps a daemon from its database, if anything does."""
+        return self.ledger.problem or (self._upkeep.problem if self._upkeep else None)
+
+    def start(self, settings: "Settings") -> None:
+        """Begin a daemon's upkeep."""
+        self.configure(settings)
+        self._upkeep = Upkeep(self)
+
+    def configure(self, settings: "Settings") -> None:
+        self.settings = settings
+        self.compliance.configure(settings.compliance)
+
+    async def follow(self) -> None:
+        """Read again what is kept in memory, if any process has changed it."""
+        revision = await self.db.read(lambda tx: facts.get(tx, "revision"))
+        if revision != self._revision:
+            await self.keys.refresh()
+            await self.compliance.refresh()
+            await self.node_changed()
+            self._revision = revision
+
+    async def close(self) -> None:
+        if self._upkeep:
+            await self._upkeep.stop()
+        try:
+            await self.ledger.close()
+        finally:
+            await self.db.close()
+            if self._upkeep:
+                self._upkeep.close()
+
+
+def postgres(url: str) -> Engine:
+    try:
+        from waystation.store.postgres import Postgres
+    except ImportError:
+        raise Refusal(
+            "EXTRA_MISSING", "A PostgreSQL store needs its driver. Run `pip install 'waystation[postgres]'`."
+        ) from None
+    return Postgres(url)
+
+
+async def _nobody_listens() -> None:
+    pass
