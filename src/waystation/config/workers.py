@@ -41,9 +41,7 @@ class Worker(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ] = False
     delegate_to: Annotated[
         tuple[str, ...] | None,
-        Meta(
-            description='Who it may send subtasks to. Unless set: "*" for a command, else nobody.'
-        ),
+        Meta(description='Who it may send subtasks to. Unless set: "*" for a command, else nobody.'),
     ] = None
     timeout: Annotated[float, Meta(gt=0, le=86_400, description="Seconds for which one run may last.")] = 900
     max_output: Annotated[

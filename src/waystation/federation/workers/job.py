@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -16,7 +15,6 @@ QUESTION_MARK = "INPUT-REQUIRED:"
 class Job(Struct, frozen=True, kw_only=True):
     worker: Worker
     message: dict[str, Any]  # messageId, from, type, payload, budget and history
-    directory: Path | None
     url: str
     key: str
     context_window: int | None

@@ -7,7 +7,7 @@ the daemon died, or when the program exits, the whole tree is ended. This file i
 task, so it imports only modules that are built into the interpreter or load at once.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH123, PTH208
 
 import _thread
 import ctypes

@@ -34,4 +34,4 @@ def prepare(job: Job, scratch: Path) -> Place:
         **gateway_variables(job.url, job.key),
         **dict(zip(TASK_VARIABLES, (job.url, job.key), strict=True)),
     }
-    return Place(job.directory or empty, home, environment)
+    return Place(Path(job.worker.directory or empty), home, environment)

@@ -24,8 +24,18 @@ async def work(job: Job) -> Answer:
     return answer
 
 
+def discard_scratch(task_id: str) -> None:
+    """Remove what a run left behind when the daemon died."""
+    for scratch in Path(tempfile.gettempdir()).glob(f"{_prefix(task_id)}*"):
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _prefix(task_id: str) -> str:
+    return f"waystation-{task_id[:12]}-"
+
+
 async def _in_scratch(job: Job) -> Answer:
-    scratch = Path(tempfile.mkdtemp(prefix="waystation-task-")).resolve()
+    scratch = Path(tempfile.mkdtemp(prefix=_prefix(job.message["messageId"]))).resolve()
     try:
         place, harness = prepare(job, scratch), PROGRAMS[job.worker.harness]
         if not job.worker.write:

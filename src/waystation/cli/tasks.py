@@ -1,0 +1,96 @@
+"""How tasks are printed, and `waystation federation tasks`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from waystation.cli.output import json_option, print_json, print_table, say
+from waystation.control import call
+
+View = dict[str, Any]
+
+_NEXT_STEP = {
+    "submitted": "Follow it with: waystation federation tasks {id} --wait",
+    "working": "Follow it with: waystation federation tasks {id} --wait",
+    "input-required": "Answer with: waystation federation reply {id} ANSWER",
+}
+
+
+@click.command()
+@click.argument("message_id", required=False)
+@click.option("--wait", is_flag=True, help="Wait until that task ends or asks a question.")
+@click.option("--patch", is_flag=True, help="Print only that task's patch, for `git apply`.")
+@click.option("--limit", default=50, show_default=True, help="How many of the newest tasks to list.")
+@json_option
+def tasks(message_id: str | None, wait: bool, patch: bool, limit: int, as_json: bool) -> None:
+    """List tasks with their subtasks and spend, or show one."""
+    if message_id is None and (wait or patch):
+        raise click.UsageError("--wait and --patch need a task's MESSAGE_ID.")
+    if message_id is None:
+        found = call("tasks.list", limit=limit)
+    else:
+        found = call("tasks.wait", messageId=message_id, timeout=None if wait else 0)
+    if as_json:
+        print_json(found)
+    elif patch:
+        _print_patch(found)
+    elif message_id:
+        print_task(found)
+    elif found:
+        headings = ["TASK", "PEER", "STATE", "TOKENS", "USD", "ASKED"]
+        print_table(headings, (row for task in found for row in _rows(task, 0)))
+    else:
+        say("No tasks yet. Send one with `waystation federation send PEER task-assignment PAYLOAD`.")
+
+
+def print_task(task: View) -> None:
+    id = task["messageId"]
+    if (text := task["result"] if task["progress"] is None else task["progress"]) is not None:
+        say(text if isinstance(text, str) else json.dumps(text, ensure_ascii=False, indent=2))
+    say(f"The task is {task['state']}. Spent: {_amount(task['spent'])}.")
+    if any(task["unsettled"].values()):
+        say(f"Subtasks that did not report may have spent up to {_amount(task['unsettled'])} more.")
+    if failure := task["failure"]:
+        say(f"{failure['code']}: {failure['message']}")
+    if task["changes"]:
+        say(_altered(task))
+    if task["patch"]:
+        say(f"It has a patch. Read it with: waystation federation tasks {id} --patch")
+    if task["direction"] == "out" and task["state"] in _NEXT_STEP:
+        say(_NEXT_STEP[task["state"]].format(id=id))
+
+
+def _print_patch(task: View) -> None:
+    if task["patch"] is None:
+        raise click.ClickException(f"The task is {task['state']}, and has no patch.")
+    if task["changes"]:
+        say(_altered(task), err=True)
+    if sys.stdout.isatty():
+        say(task["patch"])
+    else:
+        click.echo(task["patch"].encode(), nl=False)  # byte for byte, carriage returns included
+
+
+def _altered(task: View) -> str:
+    return f"The gates altered these types of value in the result: {', '.join(task['changes'])}."
+
+
+def _amount(spend: View) -> str:
+    return f"{spend['tokens']:,} tokens, ${spend['usd']:.4f}"
+
+
+def _rows(task: View, depth: int) -> Iterator[list[object]]:
+    peer = task.get("peer") and f"{'to' if task['direction'] == 'out' else 'from'} {task['peer']}"
+    yield [
+        ">" * depth + task.get("messageId", ""),
+        peer,
+        task["state"],
+        f"{task['spent']['tokens']:,}",
+        f"{task['spent']['usd']:.4f}",
+        task.get("summary", "")[:50],
+    ]
+    for subtask in task["subtasks"]:
+        yield from _rows(subtask, depth + 1)

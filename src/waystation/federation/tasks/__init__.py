@@ -1,0 +1,1 @@
+"""Tasks between nodes: their states, budgets and results."""

@@ -1,0 +1,86 @@
+"""Which workers a peer may use. Nothing runs unless the operator named that peer."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from waystation.config.config import Config
+from waystation.config.routes import Target
+from waystation.config.workers import Worker
+from waystation.errors import Refusal
+from waystation.federation.peers import Peer
+from waystation.federation.trust import Level
+from waystation.federation.workers.job import unavailable
+
+
+def lists(names: Iterable[str], peer: Peer) -> bool:
+    return peer.level >= Level.ATTESTED and any(name == "*" or peer.is_named(name) for name in names)
+
+
+def level_needed(worker: Worker) -> Level:
+    return Level.TRUSTED if worker.write else Level.ATTESTED
+
+
+def offered(workers: Mapping[str, Worker], peer: Peer) -> list[str]:
+    return [
+        name for name, one in workers.items() if lists(one.peers, peer) and peer.level >= level_needed(one)
+    ]
+
+
+def asked_worker(payload: Any) -> Any:
+    return payload.get("worker") if isinstance(payload, dict) else None
+
+
+def choose(workers: Mapping[str, Worker], peer: Peer, asked: Any) -> str:
+    """A worker that is not for this peer is refused in the same words as one that does not exist."""
+    names = offered(workers, peer)
+    if asked in names or (asked is None and len(names) == 1):
+        return str(asked or names[0])
+    if isinstance(asked, str) and asked in workers and lists(workers[asked].peers, peer):
+        raise Refusal("TRUST_TOO_LOW", "That worker writes, which needs TRUSTED. Ask its operator.")
+    advice = (
+        f"Set `worker` to one of: {', '.join(names)}." if names else "Leave `worker` out to ask a person."
+    )
+    if asked is None:
+        raise Refusal("WORKER_REQUIRED", f"The task names no worker. {advice}")
+    raise Refusal("UNKNOWN_WORKER", f"No such worker is on offer. {advice}")
+
+
+def located(worker: Worker, config: Path | None, state: Path) -> Worker:
+    """The worker with full paths. Relative ones are taken from the configuration file's folder."""
+    base = config.parent if config else state
+    if worker.directory is None:
+        # It runs in an empty folder, and still has to find `handle.py`.
+        words = (str(base / word) if os.path.isfile(base / word) else word for word in worker.command)  # noqa: PTH113
+        return replace(worker, command=tuple(words))
+    directory = (base / Path(worker.directory).expanduser()).resolve()
+    if not directory.is_dir():
+        raise unavailable(f"{directory} is not a folder. Correct the worker's `directory`.")
+    shown = worker.harness != "command" or worker.write
+    if shown and any(own.resolve().is_relative_to(directory) for own in (state, config or state)):
+        raise unavailable(
+            f"{directory} holds Waystation's own files. Give the worker a narrower `directory`."
+        )
+    return replace(worker, directory=str(directory))
+
+
+def context_window(config: Config, worker: Worker) -> int | None:
+    return next((target.model.context_window for target in _targets(config, worker)), None)
+
+
+def is_priced(config: Config, worker: Worker) -> bool:
+    """Whether every model that the worker can reach has a price. A command may ask for any that is served."""
+    targets = _targets(config, worker)
+    if worker.harness == "command":
+        targets += [target for route in config.served().values() for step in route for target in step]
+    return all(target.model.price for target in targets)
+
+
+def _targets(config: Config, worker: Worker) -> list[Target]:
+    try:
+        return [target for step in config.route(worker.model)[0] for target in step]
+    except Refusal:  # the worker hears of it when it calls
+        return []

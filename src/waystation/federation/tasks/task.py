@@ -1,0 +1,180 @@
+"""A task as both its ends record it, and the report by which one end moves the other."""
+
+import json
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from waystation.errors import Refusal
+from waystation.federation.budget import MAX_HOPS, NANO, Budget
+from waystation.federation.message import Message
+from waystation.federation.tasks.states import FINAL, NEXT, State
+
+# The sender waits this long past a deadline, so that the peer's own account of the end comes first.
+GRACE = 5.0
+MOST_SUBTASKS = 200
+SUMMARY = 200
+
+
+class Spend(Struct, frozen=True):
+    tokens: Annotated[int, Meta(ge=0, le=10**12)] = 0
+    usd: Annotated[float, Meta(ge=0, le=10**9)] = 0.0
+
+    @classmethod
+    def of(cls, tokens: int | None, nano: int | None) -> "Spend":
+        return cls(min(tokens or 0, 10**12), min((nano or 0) / NANO, 10**9))
+
+    @property
+    def nano(self) -> int:
+        return round(self.usd * NANO)
+
+    def __add__(self, other: "Spend") -> "Spend":
+        return Spend.of(self.tokens + other.tokens, self.nano + other.nano)
+
+
+class Failure(Struct, frozen=True):
+    code: Annotated[str, Meta(pattern=r"^[A-Z_]{1,40}\Z")]
+    message: Annotated[str, Meta(max_length=2000)]
+
+
+class Subtask(Struct, frozen=True):
+    """One line of a delegation tree, in depth-first order. It does not say who did the work."""
+
+    depth: Annotated[int, Meta(ge=1, le=MAX_HOPS)]
+    state: State
+    spent: Spend
+
+
+class Report(Struct, frozen=True, omit_defaults=True):
+    """The payload of a `task-result`."""
+
+    state: State
+    result: Any = None  # the answer, the question, or a line of progress
+    patch: str | None = None
+    failure: Failure | None = None
+    spent: Spend = Spend()  # all so far, subtasks included
+    unsettled: Spend = Spend()  # the most that subtasks which never reported can have added
+    subtasks: Annotated[tuple[Subtask, ...], Meta(max_length=MOST_SUBTASKS)] = ()
+
+
+class Turn(Struct, frozen=True):
+    question: Any
+    answer: Any
+
+
+class Task(Struct, kw_only=True, omit_defaults=True):
+    id: str
+    direction: Literal["in", "out"]
+    peer: str
+    type: str
+    summary: str
+    budget: Budget
+    created: float
+    deadline: float
+    report: Report = Report("submitted")
+    changes: tuple[str, ...] = ()  # what the gates altered in the report
+    ended: float | None = None
+    # It was ended here without the peer's word, which may still come and then replaces ours.
+    presumed: bool = False
+    inbox: str | None = None  # its message that waits in the inbox
+    called_off: bool = False  # its sender has asked to cancel it
+    parent: str | None = None
+    # The rest is for a task that a worker does here.
+    automatic: bool = False
+    worker: str | None = None
+    payload: Any = None
+    history: tuple[Turn, ...] = ()
+    key: str | None = None
+    measured: Spend = Spend()  # by its earlier runs on this node
+
+    @classmethod
+    def opened_by(cls, message: Message, direction: Literal["in", "out"]) -> "Task":
+        asked = message.payload
+        text = asked.get("task", asked) if isinstance(asked, dict) else asked
+        return cls(
+            id=message.id,
+            direction=direction,
+            peer=message.sender if direction == "in" else message.recipient,
+            type=message.type,
+            summary=(text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))[:SUMMARY],
+            budget=message.budget,
+            created=message.sent,
+            deadline=message.expires,
+        )
+
+    @property
+    def state(self) -> State:
+        return self.report.state
+
+    @property
+    def is_open(self) -> bool:
+        return self.state not in FINAL
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Nothing more will happen unless its sender acts."""
+        return not self.is_open or self.state == "input-required"
+
+    @property
+    def due(self) -> float | None:
+        """When it is ended for want of an answer."""
+        return self.deadline + (GRACE if self.direction == "out" else 0) if self.is_open else None
+
+    def can_become(self, state: State) -> bool:
+        return state in NEXT[self.state] or (self.presumed and state in FINAL)
+
+    def apply(self, report: Report, now: float) -> None:
+        if not self.can_become(report.state):
+            raise Refusal("WRONG_TASK_STATE", f"The task is {self.state}, and cannot become {report.state}.")
+        self.report, self.presumed = report, False
+        if not self.is_open:
+            self.ended, self.payload, self.history = now, None, ()
+
+    def moved(self, state: State, result: Any = None, failure: Failure | None = None) -> Report:
+        """The report of a move that spends nothing more."""
+        return msgspec.structs.replace(self.report, state=state, result=result, patch=None, failure=failure)
+
+    def take_answer(self, answer: Any, now: float) -> None:
+        turn = Turn(self.report.result, answer)
+        self.apply(self.moved("submitted"), now)
+        if self.automatic:
+            self.history += (turn,)
+
+    def owed(self) -> Spend:
+        """For a subtask: what may have been spent from its share beyond what was reported."""
+        if not self.is_open and not self.presumed:
+            return self.report.unsettled
+        share, spent = self.budget, self.report.spent
+        return Spend.of(
+            max((share.tokens_left or 0) - spent.tokens, 0), max((share.nano_left or 0) - spent.nano, 0)
+        )
+
+
+def read_report(payload: Any) -> Report:
+    try:
+        report = msgspec.convert(payload, Report)
+    except msgspec.ValidationError as error:
+        raise Refusal("INVALID_MESSAGE", "That is not the payload of a task-result.") from error
+    if report.state == "submitted":
+        raise Refusal("INVALID_MESSAGE", "A task-result cannot put a task back to submitted.")
+    return report
+
+
+def account(report: Report, measured: Spend, children: list[Task]) -> Report:
+    """The report with the whole tree's spend in it."""
+    lines = []
+    for child in children:
+        lines.append(Subtask(1, child.state, child.report.spent))
+        lines += [Subtask(min(s.depth + 1, MAX_HOPS), s.state, s.spent) for s in child.report.subtasks]
+    return msgspec.structs.replace(
+        report,
+        spent=sum((child.report.spent for child in children), measured),
+        unsettled=sum((child.owed() for child in children), Spend()),
+        subtasks=tuple(lines[:MOST_SUBTASKS]),
+    )
+
+
+EXPIRED = Failure("TASK_EXPIRED", "The task was not finished by its deadline.")
+CANCELED = Failure("TASK_CANCELED", "The task was canceled.")
+INTERRUPTED = Failure("TASK_INTERRUPTED", "The node stopped while the task ran. It was not run again.")

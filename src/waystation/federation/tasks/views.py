@@ -1,0 +1,59 @@
+"""Tasks as commands, tools and the dashboard show them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from waystation.federation.peers import Peers
+from waystation.federation.tasks.task import Subtask, Task
+
+
+def outline(task: Task, peers: Peers) -> dict[str, Any]:
+    peer, report = peers.get(task.peer), task.report
+    return {
+        "messageId": task.id,
+        "direction": task.direction,
+        "peer": peer.name if peer else task.peer,
+        "nodeId": task.peer,
+        "type": task.type,
+        "worker": task.worker,
+        "state": task.state,
+        **msgspec.to_builtins(
+            {"failure": report.failure, "spent": report.spent, "unsettled": report.unsettled}
+        ),
+    }
+
+
+def outcome(task: Task, peers: Peers) -> dict[str, Any]:
+    report = task.report
+    return {
+        **outline(task, peers),
+        "result": report.result if task.is_at_rest else None,
+        "progress": None if task.is_at_rest else report.result,
+        "patch": report.patch,
+        "changes": task.changes,
+    }
+
+
+def tree(task: Task, children: Sequence[Task], peers: Peers) -> dict[str, Any]:
+    """The subtasks that this node sent, and below them, without names, those that peers reported."""
+    known = [tree(child, (), peers) for child in children]
+    return {
+        **outline(task, peers),
+        "summary": task.summary,
+        "budget": task.budget.describe(),
+        "created": task.created,
+        "ended": task.ended,
+        "subtasks": known or _nested(task.report.subtasks),
+    }
+
+
+def _nested(lines: Sequence[Subtask]) -> list[dict[str, Any]]:
+    path: list[list[dict[str, Any]]] = [[]]
+    for line in lines:
+        del path[line.depth :]
+        below: list[dict[str, Any]] = []
+        path[-1].append({"state": line.state, "spent": msgspec.to_builtins(line.spent), "subtasks": below})
+        path.append(below)
+    return path[0]
