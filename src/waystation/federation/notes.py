@@ -1,0 +1,62 @@
+"""What the `federation` namespace shows beside its own notes. These are views, made for each search."""
+
+import json
+import time
+from typing import TYPE_CHECKING
+
+from waystation.federation.views import moment
+from waystation.store.database import Transaction
+from waystation.store.fulltext import index_terms, terms_needed
+from waystation.store.memory import FEDERATION, Note
+
+if TYPE_CHECKING:
+    from waystation.federation.node import Node
+
+PREFIXES = ("peers/", "trust-history/", "audit-index/", "receipts/")
+NEWEST = 500  # of the history and of the audit log
+
+_HISTORY = "SELECT peer, at, previous, level, reason FROM trust_history ORDER BY at DESC LIMIT ?"
+_EVENTS = """
+    SELECT id, at, type, category, severity, details FROM audit
+    WHERE (category <> 'model' OR severity <> 'info') AND details IS NOT NULL ORDER BY id DESC LIMIT ?
+"""
+
+
+async def views(node: "Node") -> list[Note]:
+    """The peer registry, and then the trust history, receipts and audit index, newest first."""
+    await node.store.flush()
+    names = {peer.id: peer.name for peer in node.peers}
+
+    def who(id: object) -> str:
+        return f"{names.get(str(id), 'node')} {id}" if id else ""
+
+    def read(tx: Transaction) -> list[Note]:
+        notes = [
+            _note(
+                f"trust-history/{names.get(peer, peer)}/{at:.6f}", f"{who(peer)}: {old} to {new}, {why}", at
+            )
+            for peer, at, old, new, why in tx.query(_HISTORY, [NEWEST])
+        ]
+        for id, at, type, category, severity, text in tx.query(_EVENTS, [NEWEST]):
+            details = json.loads(text)
+            peer = who(details.get("peer"))
+            notes.append(_note(f"audit-index/{id}", f"{type} {category} {severity} {peer}", at))
+            if type == "message_acknowledged":
+                receipt = f"{details['messageType']} acknowledged by {peer} at {moment(at)}"
+                notes.append(_note(f"receipts/{details['messageId']}", receipt, at))
+        return sorted(notes, key=lambda note: -note.at)
+
+    registry = [
+        _note(f"peers/{peer.name}", f"{who(peer.id)} {peer.level.name} {peer.state}", time.time())
+        for peer in node.peers
+    ]
+    return registry + await node.store.db.read(read)
+
+
+def matching(notes: list[Note], terms: list[str]) -> list[Note]:
+    needed = terms_needed(terms)
+    return [note for note in notes if len(index_terms(f"{note.key} {note.value}").keys() & terms) >= needed]
+
+
+def _note(key: str, value: str, at: float) -> Note:
+    return Note(FEDERATION, key, value.strip(), at)
