@@ -30,7 +30,7 @@ def explain(file: BinaryIO, dialect: str | None, headers: tuple[str, ...], as_js
         print_json(answer)
         return
     say(
-        f"Request    {answer['dialect']}, for {answer['askedModel']}, about {answer['estimatedTokens']} tokens"
+        f"Request    {answer['dialect']}, {answer['askedModel']}, about {answer['estimatedTokens']} tokens"
     )
     say(f"Goes to    {answer['provider']}/{answer['model']} at {answer['url']}")
     say(f"Because    {answer['reason']}")

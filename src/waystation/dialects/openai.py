@@ -36,7 +36,7 @@ def read_tool_choice(choice: object) -> ToolChoice | None:
     if choice is None:
         return None
     if choice == "auto" or choice == "none" or choice == "required":
-        return ToolChoice(choice)  # type: ignore[arg-type]
+        return ToolChoice(choice)
     if not isinstance(choice, dict):
         raise invalid("`tool_choice` must be `auto`, `none`, `required` or an object.")
     named = maybe(choice, "function", dict) or maybe(choice, "custom", dict) or choice

@@ -85,5 +85,5 @@ def _explain(name: str, at: int, old: int, new: int) -> str:
     if name == "system":
         return f"the system prompt changed at system[{at}]"
     if new < old:
-        return f"the history changed at {name}[{at}] and shrank from {old} to {new}, as in a compaction or a rewind"
+        return f"the history changed at {name}[{at}] and shrank from {old} to {new}, as in a compaction"
     return f"the client changed {name}[{at}] of {old}" + (", the system prompt or opening" if at == 0 else "")

@@ -27,7 +27,7 @@ class Meter:
         if key is None or not key.capped:
             return None
         wanted = attempt.max_tokens or min(model.max_output or UNSTATED_OUTPUT, UNSTATED_OUTPUT)
-        rates = model.price and model.price.ceiling()
+        rates = model.price.ceiling() if model.price else None
         return await self._store.budgets.reserve(key, attempt.input_bound(), wanted, rates)
 
     async def record(self, attempt: Try, row: Attempt, reservation: Reservation | None) -> None:
@@ -64,8 +64,8 @@ def row_of(
         reason=reason,
         outcome=outcome,
         usage=usage,
-        cost=(price and price.cost(usage, attempt.at)) if attempt.billable else 0,
-        asked_cost=asked_price and asked_price.cost(usage, attempt.at),
+        cost=price.cost(usage, attempt.at) if price else None if attempt.billable else 0,
+        asked_cost=asked_price.cost(usage, attempt.at) if asked_price else None,
         first_token_ms=attempt.first_token and (attempt.first_token - attempt.began) * 1000,
         duration_ms=(time.perf_counter() - attempt.began) * 1000,
         masked=attempt.masked_types,

@@ -27,7 +27,7 @@ class Ticket:
         self.headers = headers
         self.size = size  # of the body, in bytes
         self.key = key
-        self.key_id = key and key.id
+        self.key_id = key.id if key else None
         self.asked = without_alias(request.model)[:LONGEST_LABEL]
         self.project = project_of(headers)
         self.from_codex = is_codex(headers)

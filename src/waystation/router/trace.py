@@ -78,7 +78,8 @@ def _line(row: Attempt) -> str:
     usage = row.usage
     line = (
         f"{row.request_id} {row.dialect} {row.asked_model} -> {row.provider}/{row.model} {row.outcome}"
-        f" in={usage.input} cached={usage.cached} out={usage.output}{' (estimated)' if usage.estimated else ''}"
+        f" in={usage.input} cached={usage.cached} out={usage.output}"
+        f"{' (estimated)' if usage.estimated else ''}"
         f" cost={'unknown' if row.cost is None else f'${row.cost / 1e9:.6f}'} {row.duration_ms:.0f}ms"
     )
     if row.masked:

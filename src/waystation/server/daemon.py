@@ -84,7 +84,7 @@ class Daemon:
         if not is_loopback(host) and not self._station.store.keys.exist:
             raise Refusal(
                 "KEYS_REQUIRED",
-                f"Listening on {host} would let anyone spend your keys. Run `waystation keys create NAME` first.",
+                f"On {host} anyone could spend your keys. Run `waystation keys create NAME` first.",
             )
 
     def _write_record(self) -> None:

@@ -131,7 +131,8 @@ class _History:
         state: Json = {}
         for part in reasoning:
             state |= (part.dialect == "chat" and part.state) or {}
-        if text := "".join([part.text for part in reasoning]):
+        text = "".join([part.text for part in reasoning])
+        if text and self._model.reasoning_replay != "never":
             written[field] = sealed(text) if all(part.issuer for part in reasoning) else text
             self._needs_reasoning = True
         elif self._needs_reasoning:

@@ -18,7 +18,7 @@ class ResponsesReader(ReplyReader):
         super().__init__(notes)
         self._streamed = False  # whether the current item's text came as deltas
         self._begun = False
-        self._done: set[str] = set()
+        self._calls_done: set[str] = set()
         self._items = 0
         self._arguments: dict[int, tuple[Json, list[str]]] = {}  # of the calls that are open
 
@@ -83,7 +83,8 @@ class ResponsesReader(ReplyReader):
                 self._events.append(read_call({"name": "", **item}))
         else:
             self._events.append(Native(item))
-        self._done.add(item.get("call_id") or item.get("id") or "")
+        if item.get("call_id"):
+            self._calls_done.add(item["call_id"])
         self._items += 1
         self._streamed = self._begun = False
 
@@ -98,11 +99,14 @@ class ResponsesReader(ReplyReader):
             )
         if response.get("error") or response.get("status") in ("failed", "cancelled"):
             raise provider_failure(200, encode({"error": response.get("error") or "The response failed."}))
-        # Some providers list an item only here, and some only open it.
-        opened = [{**item, "arguments": "".join(pieces)} for item, pieces in self._arguments.values()]
-        for item in [*(response.get("output") or [])[self._items :], *opened]:
-            if (item.get("call_id") or item.get("id")) not in self._done or item["type"] not in _CALLS:
+        # Some providers list an item only here, and some only open a call.
+        sent = set(self._calls_done)
+        for item in (response.get("output") or [])[self._items :]:
+            if item.get("call_id") not in sent:
                 self._item(item)
+        for item, pieces in self._arguments.values():
+            if item.get("call_id") not in self._calls_done:
+                self._item({**item, "arguments": "".join(pieces)})
         cut = (response.get("incomplete_details") or {}).get("reason")
         reason = cut or ("length" if response.get("status") == "incomplete" else "stop")
         self._finish(reason, wire=without(response, [*_OURS, "instructions"]))

@@ -101,7 +101,8 @@ class History:
         """Whether a part that a model made means anything to this one."""
         if type(part) is not Reasoning:
             return self._same and type(part) is Native
-        if self._model.reasoning_replay == "never" or part.issuer not in ("", self._target.name):
+        unwanted = self._model.reasoning_replay == "never" and not (part.issuer and part.state)
+        if unwanted or part.issuer not in ("", self._target.name):
             self._note("dropped reasoning that this model would not accept")
             return False
         return True

@@ -38,7 +38,7 @@ class Toolbox:
                 self.lacks_search |= tool.is_web_search
         if model.max_tools and sum(not tool.deferred for tool in self.offered) > model.max_tools:
             raise invalid(
-                f"The request offers {len(self.offered)} tools, and this model takes at most {model.max_tools}. "
+                f"{len(self.offered)} tools are offered, and this model takes at most {model.max_tools}. "
                 "Turn off some MCP servers, or defer their tools."
             )
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from waystation.conversation.request import Message, Part, Text, ToolCall, ToolResult
+from waystation.conversation.request import Message, Part, Text, ToolCall, ToolKind, ToolResult
 
 
 class Turn(Struct, gc=False):
@@ -53,5 +53,5 @@ def _pair(turn: Turn) -> None:
 
 
 def _missing(call: ToolCall) -> ToolResult:
-    kind = "custom" if call.kind == "custom" else "function"
+    kind: ToolKind = "custom" if call.kind == "custom" else "function"
     return ToolResult(call.id, [Text("No result was recorded for this call.")], kind=kind)
