@@ -58,7 +58,7 @@ def test_what_is_no_finite_number_is_invalid(field, value):
     assert outcome(**{field: value}) == "INVALID_BUDGET"
 
 
-@given(st.fixed_dictionaries({field: anything for field in FIELDS}))
+@given(st.fixed_dictionaries(dict.fromkeys(FIELDS, anything)))
 def test_no_input_escapes_the_three_codes(fields):
     assert outcome(**fields) in ("ok", "INVALID_BUDGET", "HOP_LIMIT_EXCEEDED", "BUDGET_EXCEEDED")
 

@@ -33,8 +33,8 @@ class Parameters(Struct, kw_only=True, rename="camel", forbid_unknown_fields=Tru
 def running_node(station: "Station") -> "Node":
     if station.federation:
         return station.federation
-    if station.federates:
-        raise Refusal(
+    if station.federating:
+        raise station.federating.failure or Refusal(
             "FEDERATION_STANDBY", "Another replica runs the federation just now. Try again in a moment."
         )
     raise Refusal("NOT_INITIALISED", "This installation is not a node yet. Run `waystation federation init`.")
@@ -103,7 +103,7 @@ class Join(Parameters):
 async def join(station: "Station", asked: Join) -> Json:
     """The line that `invite` prints works on a fresh installation, so this makes the node if need be."""
     level = None if asked.level is None else parse_level(asked.level)
-    if not station.federates:
+    if not station.federating:
         await init(station.store, Init())
     node = await _rejoined(station)
     return await views.peer(node, await node.finish(node.pairing.join(asked.target, level)))
@@ -134,7 +134,7 @@ async def peers(station: "Station", _: Nothing) -> list[Json]:
 
 @on_station
 async def status(station: "Station", _: Nothing) -> Json:
-    if not station.federates:
+    if not station.federating:
         return {"initialised": False}
     node = running_node(station)
     trays = await node.inbox.counts()

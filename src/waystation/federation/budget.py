@@ -117,7 +117,7 @@ def _within(value: Number, limit: float) -> Decimal:
 def _whole(hops: Decimal) -> int:
     if hops != hops.to_integral_value():
         raise _refusal("INVALID_BUDGET")
-    return int(min(hops, MAX_HOPS))
+    return int(min(hops, Decimal(MAX_HOPS)))
 
 
 def _clamped(spent: Number, most: int) -> Decimal:

@@ -1,5 +1,6 @@
 """The way in: authenticate, trust, budget, gates, dispatch. Nothing that the sender checked is believed."""
 
+import logging
 import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 # The node deals with these itself.
 CLERK_TYPES = ("memory-query", "memory-response", "trust-change", "topology-change", "quorum-vote")
 _CORRUPT = ("MALFORMED", "BAD_SIGNATURE", "WRONG_RECIPIENT", "REPLAYED")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -142,7 +145,7 @@ async def _screen(node: "Node", peer: Peer, arrival: Arrival) -> None:
         arrival.hold = Hold(
             "THREAT_DETECTED" if first.threats else "PII_BLOCKED",
             tuple(sorted({*first.blocked, *(threat.family for threat in first.threats)})),
-            tuple(sorted({*first.blocked_rules, *(threat.rule for threat in first.threats)})),
+            tuple(sorted({threat.rule for threat in first.threats})),
             first.strike,
         )
     if first.strike:
@@ -172,10 +175,25 @@ def _dispatch(node: "Node", tx: Transaction, message: Message) -> None:
     if message.type in CLERK_TYPES:
         node.inbox.put(tx, message, "pending")
     elif message.type in TASK_TYPES:
-        if node.tasks.accept(tx, message):
+        if _offer_task(node, tx, message):
             node.inbox.put(tx, message)
     elif message.type != "heartbeat" or message.payload:
         node.inbox.put(tx, message)
+
+
+def _offer_task(node: "Node", tx: Transaction, message: Message) -> bool:
+    """A message that cannot be handled is refused alone. Failing the commit would block the link for good."""
+    tx.execute("SAVEPOINT task")
+    try:
+        return node.tasks.accept(tx, message)
+    except Exception as error:
+        if node.store.db.engine.refusal(error):
+            raise
+        tx.execute("ROLLBACK TO SAVEPOINT task")
+        if isinstance(error, Refusal):
+            raise
+        log.exception("A peer's message could not be handled.")
+        raise Refusal("INTERNAL_ERROR", "The message could not be handled.") from error
 
 
 def _dispatched(node: "Node", message: Message) -> None:

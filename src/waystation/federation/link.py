@@ -154,8 +154,8 @@ class Link:
 
     async def _receive(self) -> None:
         ack = await self._node.store.db.run(lambda tx: cursors.received(tx, self.peer.id))
+        self.post(Kind.ACK, msgspec.json.encode(ack))
         while True:
-            self.post(Kind.ACK, msgspec.json.encode(ack))
             while not self._arrived:
                 if self._leaving:
                     await self._node.finish(self._node.pairing.peer_left(self.peer))
@@ -168,6 +168,8 @@ class Link:
             ack, faults = await self._node.finish(inbound.receive(self._node, self.peer, ack.through, batch))
             for code in faults:
                 self.post(Kind.FAULT, msgspec.json.encode(Fault(code)))
+            if len(faults) < len(batch):
+                self.post(Kind.ACK, msgspec.json.encode(ack))
 
     async def _allowance(self) -> int:
         """How many messages to take now. Holding back acknowledgements slows the sender and loses nothing."""

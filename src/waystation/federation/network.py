@@ -120,6 +120,8 @@ class Network:
     async def _carry(self, link: Link, connection: Connection) -> None:
         peer, reason = link.peer, "closed"
         self._node.audit_rationed(peer, "link_opened", "handshake", "info", dialled=link.dialled)
+        if peer.level > Level.UNTRUSTED:
+            self._node.store.compliance.access(True, resource="link", peer=peer.id, level=peer.level.name)
         try:
             await link.run()
         except (OSError, Refusal) as error:

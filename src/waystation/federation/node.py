@@ -5,7 +5,8 @@ import itertools
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Coroutine
+from contextlib import asynccontextmanager
 from typing import Any, Literal, TypeVar
 
 from waystation.config.config import Config
@@ -66,6 +67,7 @@ class Node:
         self.tasks = Tasks(self)
         self.rationed = RationedAudit(store.audit)
         self.buckets: defaultdict[str, Bucket] = defaultdict(Bucket)
+        self._stopping = False
         self._background: set[asyncio.Task[Any]] = set()
         self._finishing: set[asyncio.Task[Any]] = set()
 
@@ -81,27 +83,22 @@ class Node:
     def endpoints(self) -> tuple[str, ...]:
         return self.record.advertised(self.network.transports.relay_url)
 
-    async def start(self) -> None:
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator["Node"]:
         self.store.audit.node = self.id
         await self.peers.load()
         await self.outbox.load()
         await self.tasks.start()
-        await self._listen()
-        for peer in self.peers:
-            if not peer.asking:
-                self.network.watch(peer)
-        self.spawn(self.clerk.run())
-        self.spawn(self._keep_house())
-
-    async def stop(self) -> None:
-        while self._background:
-            for task in self._background:
-                task.cancel()
-            await asyncio.wait(self._background)
-        await self.discovery.close()
-        await self.network.transports.close()
-        await asyncio.gather(*self._finishing, return_exceptions=True)
-        await self.tasks.stop()
+        try:
+            await self._listen()
+            for peer in self.peers:
+                if not peer.asking:
+                    self.network.watch(peer)
+            self.spawn(self.clerk.run())
+            self.spawn(self._keep_house())
+            yield self
+        finally:
+            await self._stop()
 
     async def refresh(self) -> None:
         """Follow a change to the configuration, or to what `init` stored."""
@@ -156,6 +153,8 @@ class Node:
     def spawn(self, job: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Run a job until it ends or the node stops."""
         task = asyncio.create_task(job)
+        if self._stopping:
+            task.cancel()
         self._background.add(task)
         task.add_done_callback(self._background.discard)
         return task
@@ -166,6 +165,15 @@ class Node:
         self._finishing.add(task)
         task.add_done_callback(self._finishing.discard)
         return asyncio.shield(task)
+
+    async def _stop(self) -> None:
+        self._stopping = True
+        for task in self._background:
+            task.cancel()
+        await asyncio.gather(*self._background, *self._finishing, return_exceptions=True)
+        await self.discovery.close()
+        await self.network.transports.close()
+        await self.tasks.stop()
 
     async def _listen(self) -> None:
         await self.network.transports.listen(self.record.listening, self.settings.listen, self.record.relay)
@@ -190,6 +198,6 @@ class Node:
 
 def _forget_expired(tx: Transaction) -> None:
     now = time.time()
-    for table in ("invites", "awaited", "used_proposals"):
+    for table in ("invites", "awaited", "used_proposals", "calls"):
         tx.execute(f"DELETE FROM {table} WHERE expires < ?", [now])
     tx.execute("DELETE FROM proposals WHERE expires < ?", [now - PROPOSALS_KEPT])

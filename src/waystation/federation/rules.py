@@ -10,7 +10,7 @@ from waystation.gates.policy import Destination
 if TYPE_CHECKING:
     from waystation.federation.node import Node
 
-# What a peer's consent is asked for under GDPR. A bare heartbeat needs none.
+# What a peer's consent is asked for under GDPR. Any other type is context.
 _PURPOSES = {
     "task-assignment": "tasks",
     "task-result": "tasks",
@@ -46,7 +46,12 @@ def check_level(peer: Peer, type: str) -> None:
 def check_compliance(node: "Node", peer: Peer, type: str) -> None:
     regions = node.settings.regions
     region = regions.get(peer.id) or regions.get(peer.name)
-    node.store.compliance.check("peer", peer.id, region, _PURPOSES.get(type, "context"))
+    purpose = _PURPOSES.get(type, "context")
+    try:
+        node.store.compliance.check("peer", peer.id, region, purpose)
+    except Refusal:
+        # Consent may be recorded under the id or the name.
+        node.store.compliance.check("peer", peer.name, region, purpose)
 
 
 def destination(peer: Peer) -> Destination:

@@ -2,7 +2,6 @@
 
 import click
 
-from waystation.cli.audit import listing_command
 from waystation.cli.federation import messages, pairing, standing, voting
 from waystation.cli.tasks import tasks
 

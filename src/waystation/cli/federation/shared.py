@@ -1,5 +1,6 @@
 """What the federation's commands have in common: payloads, budgets and the next step."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -44,7 +45,7 @@ def read_payload(argument: str) -> Any:
     """JSON, or else plain text. `-` reads either from standard input."""
     try:
         if argument == "-":
-            data = click.get_binary_stream("stdin").read(_MOST_INPUT)
+            data = sys.stdin.buffer.read(_MOST_INPUT)
             if len(data) == _MOST_INPUT:
                 raise Refusal("MESSAGE_TOO_LARGE", "A message is at most 1 MiB. Send it in parts.")
             argument = data.decode("utf-8-sig")

@@ -1,0 +1,132 @@
+import secrets
+import time
+
+import msgspec
+import pytest
+from support.federation import pair, refusal
+from support.waiting import eventually
+
+from waystation.federation import quorum
+
+
+@pytest.fixture
+async def group(member):
+    """Four nodes that all know each other, of which three carry a vote."""
+    names = ["ada", "bo", "cy", "di"]
+    members = [await member(name, groups={"core": names}) for name in names]
+    for at, host in enumerate(members):
+        for guest in members[:at]:
+            await pair(host, guest, "PRIVILEGED")
+    return members
+
+
+async def cast(voter, motion, approve=True):
+    await eventually(lambda: voter.call("proposals"))
+    await voter.call("vote", proposalId=motion["proposalId"], approve=approve)
+
+
+async def reaches(proposer, **fields):
+    async def holds():
+        return fields.items() <= (await proposer.call("proposals"))[-1].items()
+
+    await eventually(holds)
+
+
+async def carry(group, type, payload):
+    ada, bo, cy, di = group
+    motion = await ada.call("propose", node="di", messageType=type, payload=payload)
+    for voter in (bo, cy):
+        await cast(voter, motion)
+
+    async def arrived():
+        return [
+            message
+            for message in await di.call("inbox")
+            if message["type"] == type and message["payload"] == payload
+        ]
+
+    return await eventually(arrived)
+
+
+@pytest.mark.parametrize("type", ["agent-handoff", "agent-spawn"])
+async def test_a_message_goes_when_two_thirds_agree(group, type):
+    ada, bo, cy, di = group
+    motion = await ada.call("propose", node="di", messageType=type, payload={"task": "take over"})
+    assert (motion["state"], motion["needed"]) == ("open", 3)
+    await cast(bo, motion)
+    assert await refusal(bo.call("vote", proposalId=motion["proposalId"], approve=True)) == "UNKNOWN_PROPOSAL"
+    await reaches(ada, state="open", yes=[ada.id, bo.id])
+    assert await di.call("tasks.list") == []
+    await ada.restart()
+    await cast(cy, motion)
+    await reaches(ada, state="carried")
+    assert len(await eventually(lambda: di.call("tasks.list"))) == 1
+
+
+async def test_enough_noes_reject_and_a_late_vote_is_refused(group):
+    ada, bo, cy, _ = group
+    motion = await ada.call("propose", node="di", messageType="agent-spawn", payload={"task": "x"})
+    for voter in (bo, cy):
+        await cast(voter, motion, approve=False)
+    await reaches(ada, state="rejected")
+    brief = await ada.call("propose", node="di", messageType="agent-spawn", payload={"task": "x"}, ttl=2)
+    await eventually(lambda: bo.call("proposals"))
+    await eventually(lambda: _expired(ada))
+    assert await refusal(cast(bo, brief)) == "PROPOSAL_EXPIRED"
+
+
+async def _expired(member):
+    return "expired" in [motion["state"] for motion in await member.call("proposals")]
+
+
+async def test_a_quorum_lowers_trust_but_never_overrides_the_operator(group):
+    _, bo, cy, di = group
+    await di.grant(bo, "ATTESTED")
+    await carry(group, "trust-change", {"nodeId": bo.id, "level": "PRIVILEGED"})
+    await carry(group, "trust-change", {"nodeId": cy.id, "level": "VERIFIED"})
+    assert (await di.level_of(bo), await di.level_of(cy)) == ("ATTESTED", "VERIFIED")
+
+
+async def test_a_quorum_moves_a_known_peer_and_adds_no_new_one(group):
+    _, bo, _, di = group
+    await carry(group, "topology-change", {"nodeId": bo.id, "endpoints": ["wss://localhost:1"]})
+    await carry(group, "topology-change", {"nodeId": "0" * 32, "endpoints": ["wss://localhost:1"]})
+    assert (await di.peer(bo))["endpoints"] == ["wss://localhost:1"]
+    assert len(await di.call("peers")) == 3
+
+
+async def test_the_receiver_counts_the_votes_against_its_own_group(ada, new_rogue):
+    rogue, friend, third = await new_rogue().join("PRIVILEGED"), new_rogue(), new_rogue()
+    members = (rogue.id, friend.id, third.id)
+    ada.configure(groups={"core": list(members)})
+
+    async def spawn(voters, payload=None, **changes):
+        fields = {
+            "group": "core",
+            "members": members,
+            "proposer": rogue.id,
+            "target": ada.id,
+            "type": "agent-spawn",
+        }
+        fields |= {"payload_digest": quorum.digest({"task": "x"}), "expires": int(time.time() + 600) * 1000}
+        proposal = quorum.Proposal(**fields | {"salt": secrets.token_hex(16)} | changes)
+        votes = [quorum.cast(voter.identity, proposal, True) for voter in voters]
+        signed = msgspec.to_builtins({"proposal": proposal, "votes": votes})
+        return await rogue.send(payload or {"task": "x"}, "agent-spawn", **signed)
+
+    both = [rogue, friend]
+    refused = [
+        await spawn([rogue, rogue]),
+        await spawn([rogue], members=(rogue.id,)),
+        await spawn(both, group="other"),
+        await spawn(both, payload={"task": "something else"}),
+        await spawn(both, type="agent-handoff"),
+        await spawn(both, target=third.id),
+        await spawn(both, proposer=friend.id),
+        await spawn(both, expires=1),
+    ]
+    assert refused == ["QUORUM_REQUIRED"] * 8
+    once = {"salt": "0" * 32, "expires": int(time.time() + 600) * 1000}
+    assert (await spawn(both, **once), await spawn(both, **once)) == (None, "QUORUM_REQUIRED")
+    await ada.grant(rogue, "TRUSTED")
+    assert await spawn(both) == "TRUST_TOO_LOW"
