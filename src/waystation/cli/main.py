@@ -28,6 +28,7 @@ COMMANDS = {
     "dashboard": ("dashboard", "Open the web page."),
     "keys": ("keys", "Manage client keys and their budgets."),
     "scan": ("scan", "Look for secrets, PII and injection in files."),
+    "gates": ("gates", "Show the policy, and correct the gates' findings."),
     "audit": ("audit", "Read, export or verify the audit log."),
     "vault": ("vault", "Read vaulted values."),
     "memory": ("memory", "Keep and search notes."),

@@ -73,7 +73,9 @@ class Scanner:
         data = to_utf8(text)
         found = self.candidates(data)
         if allowed:
-            found = [finding for finding in found if not allowed(from_utf8(data[finding.start : finding.end]))]
+            found = [
+                finding for finding in found if not allowed(from_utf8(data[finding.start : finding.end]))
+            ]
         findings = without_overlaps(found)
         return findings if len(data) == len(text) else list(_in_code_points(data, findings))
 

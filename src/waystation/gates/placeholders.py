@@ -55,7 +55,9 @@ class TextRestorer:
 
 def restore_json(text: str, values: Mapping[str, str]) -> str:
     """Restore inside the strings of a JSON text, leaving every other byte as the model wrote it."""
-    return _EXACT.sub(lambda match: json.dumps(values.get(match[0], match[0]), ensure_ascii=False)[1:-1], text)
+    return _EXACT.sub(
+        lambda match: json.dumps(values.get(match[0], match[0]), ensure_ascii=False)[1:-1], text
+    )
 
 
 def placeholders_in(text: str) -> set[str]:

@@ -17,8 +17,15 @@ PEERS: tuple[Peer, ...] = get_args(Peer)
 # The daemon's own provider keys. No policy lets them through.
 OWN_KEY = "provider_key"
 
-_LETTERS: dict[str, Action] = {"B": "BLOCK", "R": "REDACT", "H": "HASH", "P": "PASS", "M": "MASK", "V": "VAULT"}
-_COLUMNS: tuple[Destination, ...] = (*PEERS, "provider", "memory", "log")
+_LETTERS: dict[str, Action] = {
+    "B": "BLOCK",
+    "R": "REDACT",
+    "H": "HASH",
+    "P": "PASS",
+    "M": "MASK",
+    "V": "VAULT",
+}
+DESTINATIONS: tuple[Destination, ...] = (*PEERS, "provider", "memory", "log")
 _ROWS = {
     (*IDENTIFIERS, "aws_key", "private_key", "password", OWN_KEY): "BBBBB MRR",
     ("api_key", "github_token", "jwt", "database_url"): "BBBBR MRR",
@@ -33,7 +40,7 @@ _USERS_TYPE = "BBRRR MRR"
 
 
 def _row(letters: str) -> dict[Destination, Action]:
-    return dict(zip(_COLUMNS, (_LETTERS[letter] for letter in letters.replace(" ", "")), strict=True))
+    return dict(zip(DESTINATIONS, (_LETTERS[letter] for letter in letters.replace(" ", "")), strict=True))
 
 
 _DEFAULTS = {type_: _row(letters) for types, letters in _ROWS.items() for type_ in types}
@@ -53,8 +60,8 @@ class Policy:
     def types(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*ALL_TYPES, *(rule.type for rule in self.patterns)]))
 
-    def under_hipaa(self) -> "Policy":
-        return replace(self, hipaa=True)
+    def under(self, compliance_modes: frozenset[str]) -> "Policy":
+        return replace(self, hipaa="hipaa" in compliance_modes)
 
     def action(self, type_: str, destination: Destination) -> Action:
         row = _row(_HEALTH_UNDER_HIPAA) if self.hipaa and type_ in HEALTH else _DEFAULTS.get(type_)

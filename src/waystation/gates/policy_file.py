@@ -9,11 +9,10 @@ from msgspec import Meta, Struct
 from waystation.config.document import Document, Misplaced, Place, typed
 from waystation.gates.engine import Rule, compiled
 from waystation.gates.findings import ALL_TYPES
-from waystation.gates.policy import PEERS, Action, Destination, Policy
+from waystation.gates.policy import DESTINATIONS, PEERS, Action, Destination, Policy
 
 MAX_PATTERNS = 200
 _ACTIONS: tuple[Action, ...] = ("BLOCK", "REDACT", "HASH", "PASS", "MASK", "VAULT")
-_DESTINATIONS: tuple[Destination, ...] = (*PEERS, "provider", "memory", "log")
 
 
 class _Pattern(Struct, forbid_unknown_fields=True):
@@ -70,9 +69,9 @@ def _policy(file: _File) -> Policy:
 
 
 def _destinations(name: str, place: Place) -> tuple[Destination, ...]:
-    found = PEERS if name.lower() == "peers" else tuple(to for to in _DESTINATIONS if to == name.lower())
+    found = PEERS if name.lower() == "peers" else tuple(to for to in DESTINATIONS if to == name.lower())
     if not found:
-        raise Misplaced(place, f"There is no such destination. Use peers, {', '.join(_DESTINATIONS)}.")
+        raise Misplaced(place, f"There is no such destination. Use peers, {', '.join(DESTINATIONS)}.")
     return found
 
 

@@ -10,12 +10,12 @@ from waystation.gates.findings import ALL_TYPES, SECRETS, USUAL_TYPES
 
 @lru_cache(maxsize=16)
 def scanner_for(types: frozenset[str] = frozenset(USUAL_TYPES), extra: tuple[Rule, ...] = ()) -> Scanner:
+    return Scanner(rules_of(types, extra))
+
+
+def rules_of(types: frozenset[str], extra: tuple[Rule, ...]) -> Iterator[Rule]:
     """`extra` are a user's own rules; those of other types are left out."""
-    return Scanner([*_built_in(types), *(rule for rule in extra if rule.type in types)])
-
-
-def _built_in(types: frozenset[str]) -> Iterator[Rule]:
-    yield from (rule for rule in secrets.RULES if rule.type in types)
+    yield from (rule for rule in (*secrets.RULES, *extra) if rule.type in types)
     for type_ in ALL_TYPES:
         if type_ in types and type_ not in SECRETS:
             yield from pii.rules_for(type_)

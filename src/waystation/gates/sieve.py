@@ -101,10 +101,16 @@ class Sieve:
 
     def _stands_alone(self, value: bytes) -> bool:
         """Whether the value's format gives it away in any context."""
-        return any(f.end - f.start == len(value) and f.confidence >= 0.9 for f in self._scanner.candidates(value))
+        return any(
+            f.end - f.start == len(value) and f.confidence >= 0.9 for f in self._scanner.candidates(value)
+        )
 
     def _cleaned(
-        self, data: bytes, strings: Iterator[tuple[int, int, list[Finding]]], item: tuple[str, Any], framed: bool
+        self,
+        data: bytes,
+        strings: Iterator[tuple[int, int, list[Finding]]],
+        item: tuple[str, Any],
+        framed: bool,
     ) -> Cleaned:
         replacements: list[Replacement] = []
 
@@ -136,7 +142,9 @@ class Sieve:
         return Replacement(finding.type, finding.rule, action, from_utf8(value), stand_in)
 
 
-def _within(spans: Iterable[tuple[int, int]], found: list[Finding]) -> Iterator[tuple[int, int, list[Finding]]]:
+def _within(
+    spans: Iterable[tuple[int, int]], found: list[Finding]
+) -> Iterator[tuple[int, int, list[Finding]]]:
     """Each string's span with its findings, cut to fit it."""
     waiting = deque(found)
     for start, end in spans:

@@ -55,7 +55,7 @@ class Guard:
 
     def configure(self, config: Config) -> None:
         """Raises Refusal on a bad policy, and then nothing has changed."""
-        policy = self._source.load(config)
+        policy = self._source.load(config.settings)
         self._config = config
         self.checks_tool_results = config.settings.gates.injection != "off"
         self._adopt(policy)
@@ -67,14 +67,13 @@ class Guard:
         exempt = provider in self._config.settings.gates.exempt_providers
         return await (self._exempt_masker if exempt else self._masker).mask(body, provider)
 
-    def scrub(self, text: str) -> str:
-        """Text as it may be logged."""
+    def scrub(self, value: Any) -> Any:
+        """A text, or any JSON value, as it may be logged."""
         try:
-            scrubbed: str = self._sieve("log").sift([("", text)], False).items[0].value
+            return self._sieve("log").sift([("", value)], False).items[0].value
         except Exception as error:
             # Logging the failure would come back here.
             return f"[withheld: a gate failed with {type(error).__name__}]"
-        return scrubbed
 
     async def screen(
         self,
@@ -100,7 +99,9 @@ class Guard:
             sifted = await run_gate(lambda deadline: sieve.sift([("", payload)], False, deadline), small)
             verdict = await self._settle(*sifted.items[0], block, {"destination": destination, **details})
         # Gate 3 reads the original, since gate 2 would hide an instruction that is written in base64.
-        return verdict._replace(threats=await self._threats("\n".join(texts), details)) if injection else verdict
+        return (
+            verdict._replace(threats=await self._threats("\n".join(texts), details)) if injection else verdict
+        )
 
     async def check_tool_results(self, texts: Iterable[str]) -> None:
         """Gate 3 on model traffic. Raises Refusal THREAT_DETECTED in block mode."""
@@ -125,11 +126,14 @@ class Guard:
     ) -> Verdict:
         made = [r._replace(action="REDACT") if r.action == "BLOCK" and not block else r for r in replacements]
         if blocked := [r for r in made if r.action == "BLOCK"]:
-            self._store.audit.record("pii_blocked", "pii", "warn", **names_of(blocked), **details)
-            return Verdict(None, blocked=tuple(names_of(blocked)["types"]))
+            names = names_of(blocked)
+            self._store.audit.record("pii_blocked", "pii", "warn", **names, **details)
+            return Verdict(None, blocked=tuple(names["types"]), blocked_rules=tuple(names["rules"]))
         vaulted = {r.value: r.type for r in made if r.action == "VAULT"}
         source = str(details.get("peer", details["destination"]))
-        await asyncio.gather(*(self._store.vault.put(type_, value, source) for value, type_ in vaulted.items()))
+        await asyncio.gather(
+            *(self._store.vault.put(type_, value, source) for value, type_ in vaulted.items())
+        )
         if made:
             self._store.audit.record("pii_stripped", "pii", **names_of(made), **details)
         return Verdict(cleaned, changes_of(made))
@@ -139,11 +143,15 @@ class Guard:
         from waystation.gates.injection import find_injection
 
         found = await run_gate(lambda _: find_injection(text), len(text) < LARGEST_INLINE_MESSAGE)
-        weighed = (t._replace(confidence=calibrated(self._learning.tallies, t.rule, t.confidence)) for t in found)
+        weighed = (
+            t._replace(confidence=calibrated(self._learning.tallies, t.rule, t.confidence)) for t in found
+        )
         threats = tuple(threat for threat in weighed if threat.confidence >= THRESHOLD)
         if threats:
             families, rules = sorted({t.family for t in threats}), sorted({t.rule for t in threats})
-            self._store.audit.record("threat_detected", "security", "warn", types=families, rules=rules, **details)
+            self._store.audit.record(
+                "threat_detected", "security", "warn", types=families, rules=rules, **details
+            )
         return threats
 
     def _follow_policy_file(self) -> None:
@@ -153,11 +161,13 @@ class Guard:
                 self.configure(self._config)
             except Refusal as refusal:
                 log.error("The last good policy stays. %s", refusal)
-                self._store.audit.record("policy_refused", "admin", "error", reason=self.scrub(refusal.message))
+                self._store.audit.record(
+                    "policy_refused", "admin", "error", reason=self.scrub(refusal.message)
+                )
 
     def _adopt(self, policy: Policy) -> None:
         self._written = policy
-        self.policy = policy.under_hipaa() if "hipaa" in self._store.compliance.modes else policy
+        self.policy = policy.under(self._store.compliance.modes)
         basis = self.policy, frozenset(self._config.secrets)
         if basis != self._basis:
             self._basis = basis

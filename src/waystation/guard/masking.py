@@ -35,16 +35,15 @@ class Masked:
         self, parts: dict[str, bytes | list[bytes]], replacements: Sequence[Replacement], record: Record
     ) -> None:
         self.items = {name: part for name, part in parts.items() if isinstance(part, list)}
-        self.fields: dict[str, Raw | list[Raw]] = {
-            name: list(map(Raw, part)) if isinstance(part, list) else Raw(part) for name, part in parts.items()
-        }
+        self._parts = parts
         self.types = tuple(sorted({replacement.type for replacement in replacements}))
         self._issued = {r.stand_in: r for r in replacements if r.action == "MASK"}
         self._record = record
 
     @cached_property
     def body(self) -> bytes:
-        return encode(self.fields)
+        parts = self._parts.items()
+        return encode({name: list(map(Raw, p)) if isinstance(p, list) else Raw(p) for name, p in parts})
 
     def restorer(self) -> "Restorer":
         return Restorer(self, self._issued, self._record)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from waystation.config.config import Config
+from waystation.config.settings import Settings
 from waystation.gates.policy import Policy
 from waystation.gates.policy_file import load_policy
 from waystation.home import state_dir, write_private
@@ -17,10 +17,10 @@ def choose(path: Path | None) -> None:
         write_private(_choice_file(), bytes(path.absolute()))
 
 
-def policy_path(config: Config) -> Path | None:
+def policy_path(settings: Settings) -> Path | None:
     if _choice_file().exists():
         return Path(_choice_file().read_text(encoding="utf-8"))
-    named = config.settings.gates.policy
+    named = settings.gates.policy
     return Path(named) if named else None
 
 
@@ -29,8 +29,8 @@ class PolicySource:
         self._files = [_choice_file()]
         self._stamps: list[object] = []
 
-    def load(self, config: Config) -> Policy:
-        path = policy_path(config)
+    def load(self, settings: Settings) -> Policy:
+        path = policy_path(settings)
         self._files[1:] = [path] if path else []
         self._stamps = list(map(_stamp, self._files))
         return load_policy(path)

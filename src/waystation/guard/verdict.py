@@ -13,9 +13,6 @@ from waystation.gates.sieve import Replacement
 if TYPE_CHECKING:
     from waystation.gates.injection import Threat
 
-# Only a threat of this confidence counts against the peer that sent it.
-STRIKE = 0.9
-
 
 class Change(Struct, frozen=True):
     type: str
@@ -29,6 +26,7 @@ class Verdict(NamedTuple):
     changes: tuple[Change, ...] = ()
     blocked: tuple[str, ...] = ()
     threats: tuple["Threat", ...] = ()
+    blocked_rules: tuple[str, ...] = ()
 
     @property
     def kind(self) -> Literal["pass", "redact", "block"]:
@@ -36,6 +34,9 @@ class Verdict(NamedTuple):
 
     @property
     def strike(self) -> bool:
+        """Whether a threat is sure enough to count against the peer that sent it."""
+        from waystation.gates.injection import STRIKE
+
         return any(threat.confidence >= STRIKE for threat in self.threats)
 
     def require(self) -> Any:
