@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from waystation.demo import routing
+from waystation.demo import federation, routing
 from waystation.demo.stage import Stage
 
 SCENES: list[Callable[[Stage], None]] = [
     routing.tool_loops,
     routing.masking,
     routing.spend,
+    federation.two_nodes,
 ]
