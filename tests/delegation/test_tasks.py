@@ -17,7 +17,7 @@ from support.waiting import wait_until
 
 from waystation.errors import Refusal
 
-LAX_POLICY = "actions: {ssn: pass}"
+LAX_POLICY = "actions: {ssn: {attested: pass}}"
 
 
 def test_a_task_with_no_worker_waits_for_a_person_who_may_ask_back(two):

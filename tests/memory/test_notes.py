@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.delegation import pair, start_node
+from support.waiting import wait_until
 
 from waystation.errors import Refusal
 
@@ -100,6 +101,7 @@ def test_the_federation_namespace_shows_the_nodes_records_beside_its_notes(nodes
     near = nodes.near
     sent = near.call("federation.send", targetNodeId="owner", messageType="status-broadcast", payload="Hi")
     near.call("memory.store", namespace="federation", key="about", value="The owner is away in May.")
+    wait_until(lambda: keys(near.call("memory.search", namespace="federation", query=sent["messageId"])))
     found = keys(near.call("memory.search", namespace="federation", query="owner", limit=100))
     assert {key.partition("/")[0] for key in found} == {
         "about",
