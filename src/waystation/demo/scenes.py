@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from waystation.demo import federation, routing
+from waystation.demo import delegation, federation, routing
 from waystation.demo.stage import Stage
 
 SCENES: list[Callable[[Stage], None]] = [
@@ -10,4 +10,5 @@ SCENES: list[Callable[[Stage], None]] = [
     routing.masking,
     routing.spend,
     federation.two_nodes,
+    delegation.scene,
 ]

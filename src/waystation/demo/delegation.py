@@ -1,0 +1,52 @@
+"""A task done by a peer's worker, inside a budget that the peer's gateway measures."""
+
+import sys
+from typing import Any
+
+from waystation.demo.federation import pair
+from waystation.demo.script import Reply
+from waystation.demo.stage import Stage, expect, idle_script
+
+CAP = 0.005
+
+# A worker that calls its model for ever, and takes no notice of refusals.
+RUNAWAY = """
+import http.client, json, os, time
+while True:
+    gateway = http.client.HTTPConnection(os.environ["OPENAI_BASE_URL"].split("/")[2])
+    body = json.dumps({"model": "any", "messages": [{"role": "user", "content": "Go on."}]})
+    gateway.request("POST", "/v1/chat/completions", body, {"x-api-key": os.environ["OPENAI_API_KEY"]})
+    time.sleep(0 if gateway.getresponse().status == 200 else 0.2)
+"""
+
+
+def scene(stage: Stage) -> None:
+    """A colleague's worker does a task, inside a budget that is measured"""
+    workers = {
+        "review": {"harness": "model", "peers": ["laptop"]},
+        "runaway": {"harness": "command", "command": [sys.executable, "-c", RUNAWAY], "peers": ["laptop"]},
+    }
+    laptop = stage.daemon
+    pair(laptop, stage.start_daemon("build-box", federation={"workers": workers}), "build-box")
+
+    def delegate(worker: str, task: str) -> Any:
+        payload = {"task": task, "worker": worker}
+        message = {"targetNodeId": "build-box", "messageType": "task-assignment", "payload": payload}
+        sent = laptop.call("federation.send", **message, budget={"maxUsd": CAP})
+        return laptop.call("tasks.wait", messageId=sent["messageId"], timeout=60)
+
+    stage.provider.script = lambda _: Reply("The loop skips the last item.")
+    task = delegate("review", "Review: for i in range(len(items) - 1)")
+    expect(task["state"] == "completed" and task["spent"]["tokens"], "a finished review")
+    stage.say(f"laptop asks build-box to review a patch, for at most ${CAP}.")
+    stage.say(f'The answer: "{task["result"]}" It cost {_amount(task)}.')
+
+    stage.provider.script = lambda _: Reply("And more.", output_tokens=400)
+    task = delegate("runaway", "Keep going.")
+    expect(task["state"] == "failed" and 0 < task["spent"]["usd"] <= CAP, "a runaway to stop under its cap")
+    stage.say(f"A worker that never stops is ended with {task['failure']['code']} after {_amount(task)}.")
+    stage.provider.script = idle_script
+
+
+def _amount(task: Any) -> str:
+    return f"{task['spent']['tokens']:,} tokens, ${task['spent']['usd']:.6f}"
