@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from waystation.errors import Refusal
-from waystation.home import state_dir
+from waystation.home import daemon_file, state_dir
 
 if TYPE_CHECKING:
     from waystation.admin.operations import Operation
@@ -84,7 +84,7 @@ def call(operation: str, /, **parameters: Any) -> Any:
 
 
 def running(instance: str | None = None) -> Daemon | None:
-    daemon = read_record(_record_file(instance))
+    daemon = read_record(daemon_file(instance))
     if daemon is None:
         return None
     try:
@@ -139,10 +139,10 @@ def team_gateway() -> Gateway | None:
 async def _run_on_store(operation: "Operation", parameters: dict[str, Any]) -> Any:
     import msgspec
 
-    from waystation.config.load import load
+    from waystation.config.load import load_settings
     from waystation.store.store import Store
 
-    store = await Store.open(state_dir(), load(None, os.environ).settings)
+    store = await Store.open(state_dir(), load_settings(None, os.environ))
     try:
         # Through JSON both ways, so that the caller sees what it would from the daemon.
         result = await operation.run(store, json.loads(json.dumps(parameters)))
@@ -152,13 +152,13 @@ async def _run_on_store(operation: "Operation", parameters: dict[str, Any]) -> A
 
 
 def _start(instance: str | None, config: str | None) -> Daemon:
-    command = [sys.executable, "-P", "-m", "waystation", "serve"]
+    command = [sys.executable, "-P", "-m", "waystation", "serve", "--background"]
     if instance:
         command += ["--instance", instance, "--port", "0"]
     if config:
         command += ["--config", config]
     home = {"WAYSTATION_HOME": str(state_dir())} if os.environ.get("WAYSTATION_HOME") else {}
-    output = _record_file(instance).with_suffix(".out")
+    output = daemon_file(instance).with_suffix(".out")
     with output.open("wb") as file:
         process = subprocess.Popen(
             command,
@@ -185,10 +185,6 @@ def _start_failure(output: Path) -> Refusal:
     if refusals := re.findall(r"^([A-Z_]+): (.+)$", output.read_text("utf-8", "replace"), re.MULTILINE):
         return Refusal(*refusals[-1])
     return Refusal("DAEMON_FAILED", f"The daemon did not start. Read {output}, or run `waystation serve`.")
-
-
-def _record_file(instance: str | None) -> Path:
-    return state_dir() / (f"daemon-{instance}.json" if instance else "daemon.json")
 
 
 def _exchange(

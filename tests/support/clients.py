@@ -47,7 +47,6 @@ class Outcome(NamedTuple):
     ok: bool
     text: str  # the last answer, or the error
     stderr: str
-    conversation: str | None
 
 
 class Client:
@@ -93,8 +92,8 @@ class Client:
             stdout, stderr = process.communicate(timeout=150)
         events = [json.loads(line) for line in stdout.split("\n") if line.startswith("{")]
         assert events, stdout + stderr
-        ok, text, conversation = self._read(events)
-        return Outcome(ok and process.returncode == 0, text, stderr, conversation)
+        ok, text = self._read(events)
+        return Outcome(ok and process.returncode == 0, text, stderr)
 
     def write_settings(self, path, text):
         file = self.home / path
@@ -116,10 +115,7 @@ class Claude(Client):
         return ["-p", prompt, "--output-format", "json", *permissions, *options]
 
     def _read(self, events):
-        return not events[-1]["is_error"], events[-1].get("result", ""), events[-1]["session_id"]
-
-    def resume_options(self, conversation):
-        return ["--resume", conversation]
+        return not events[-1]["is_error"], events[-1].get("result", "")
 
     def mcp_options(self, command):
         server = {"command": command[0], "args": command[1:]}
@@ -156,17 +152,12 @@ class Codex(Client):
         return ["exec", "--json", "--skip-git-repo-check", "-s", "workspace-write", *options, prompt]
 
     def _read(self, events):
-        assert "type" in events[0], events[0]
-        conversation = events[0].get("thread_id")
         if events[-1]["type"] != "turn.completed":
-            return False, events[-1]["error"]["message"], conversation
+            return False, events[-1]["error"]["message"]
         said = [
             event["item"]["text"] for event in events if event.get("item", {}).get("type") == "agent_message"
         ]
-        return True, said[-1] if said else "", conversation
-
-    def resume_options(self, conversation):
-        return ["resume", conversation]
+        return True, said[-1] if said else ""
 
     def mcp_options(self, command):
         server = f"command={json.dumps(command[0])}, args={json.dumps(command[1:])}"
@@ -204,7 +195,7 @@ class OpenCode(Client):
 
     def _read(self, events):
         said = [event["part"]["text"] for event in events if event["type"] == "text"]
-        return bool(said), said[-1] if said else json.dumps(events[-1]), events[0]["sessionID"]
+        return bool(said), said[-1] if said else json.dumps(events[-1])
 
     def write(self, name, text):
         return Call("write", {"filePath": str(self.work / name), "content": text})

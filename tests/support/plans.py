@@ -22,8 +22,8 @@ def plan(*steps, summary=lambda request: SUMMARY):
 
     def script(request):
         if is_compaction(request):
-            return Reply(summary(request))
-        if not request.tools:
+            return Reply(f"<summary>{summary(request)}</summary>")
+        if len(request.tools) < 2:  # a side request, such as for a title
             return Reply("A title")
         step = next_step(request)
         return step(request) if callable(step) else step

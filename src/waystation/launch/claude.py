@@ -20,7 +20,7 @@ from waystation.launch.command import Launch, private_file, take_option
 from waystation.launch.gateway import Destination, Entrance
 
 # Variables that choose another endpoint, or would have a real key or login sent here.
-_LEFTOVERS = re.compile(
+LEFTOVERS = re.compile(
     r"ANTHROPIC_|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC))"
 )
 _OWN_OUTPUT_LIMIT = 32_000  # what it asks of a model that it does not know
@@ -30,27 +30,27 @@ _NO_AUTO_MODE = "Auto mode needs a check by Anthropic's server, so Claude Code w
 def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, str]) -> Launch:
     models, arguments = take_option(arguments, "--model")
     passed, arguments = take_option(arguments, "--settings")
-    settings = _read_settings(passed[-1]) if passed else {}
+    settings = read_settings(passed[-1]) if passed else {}
     asked = _full_name(models[-1] if models else environ.get("ANTHROPIC_MODEL") or "sonnet")
     destination = entrance.destination(asked)
 
-    variables = _variables(entrance, asked, destination) | proxy_exemption(environ)
+    variables = route_variables(entrance, asked, destination) | proxy_exemption(environ)
     # The `env` of a settings file beats the environment, and only `--settings` beats those files.
     settings["env"] = settings.get("env", {}) | variables
     notes = []
-    if not _is_claude(destination):
+    if not is_claude(destination):
         modes, others = take_option(arguments, "--permission-mode")
         mode = modes[-1] if modes else _saved_mode(settings, environ)
         if mode in (None, "auto") and "--dangerously-skip-permissions" not in arguments:
             arguments = others
             settings["permissions"] = settings.get("permissions", {}) | {"defaultMode": "default"}
             notes.append(_NO_AUTO_MODE)
-    kept = {name: value for name, value in environ.items() if not _LEFTOVERS.match(name)}
+    kept = {name: value for name, value in environ.items() if not LEFTOVERS.match(name)}
     command = ["--settings", private_file(settings), *arguments]
     return Launch(command, kept | variables | CLAUDE_MANAGED, destination, notes)
 
 
-def _variables(entrance: Entrance, asked: str, destination: Destination) -> dict[str, str]:
+def route_variables(entrance: Entrance, asked: str, destination: Destination) -> dict[str, str]:
     model = _name_for(asked, destination)
     variables = claude_variables(*entrance.gateway, model, destination.context_window, entrance.headers)
     # `/model`, subagents and side requests choose by family. One with no route gets the main model.
@@ -73,10 +73,10 @@ def _full_name(model: str) -> str:
 
 
 def _name_for(asked: str, destination: Destination) -> str:
-    return asked if _is_claude(destination) else claude_alias(asked)
+    return asked if is_claude(destination) else claude_alias(asked)
 
 
-def _is_claude(destination: Destination) -> bool:
+def is_claude(destination: Destination) -> bool:
     return destination.protocol == "messages" and destination.model.startswith("claude-")
 
 
@@ -86,11 +86,11 @@ def _saved_mode(passed: dict[str, Any], environ: Mapping[str, str]) -> Any:
     layers = [passed]
     for file in (".claude/settings.local.json", ".claude/settings.json", str(user / "settings.json")):
         with suppress(Refusal):  # a missing file is usual, and Claude Code reports a broken one
-            layers.append(_read_settings(file))
+            layers.append(read_settings(file))
     return next(filter(None, (layer.get("permissions", {}).get("defaultMode") for layer in layers)), None)
 
 
-def _read_settings(source: str) -> dict[str, Any]:
+def read_settings(source: str) -> dict[str, Any]:
     """What `--settings` takes: a file, or the JSON itself."""
     try:
         settings = json.loads(source if source.lstrip().startswith("{") else Path(source).read_bytes())

@@ -31,12 +31,12 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
     settings = codex_settings(entrance.gateway.url, asked, entrance.headers)
     # Given here as well as in the catalog, so that the values another tool left in config.toml lose.
     settings["model_context_window"] = destination.window
-    settings["model_catalog_json"] = private_file(_catalog(entrance, asked, destination))
+    settings["model_catalog_json"] = private_file(catalog_for(entrance, asked, destination))
     variables = {KEY_VARIABLE: entrance.gateway.key, **proxy_exemption(environ)}
     return Launch([*codex_arguments(settings), *arguments], {**environ, **variables}, destination)
 
 
-def _catalog(entrance: Entrance, asked: str, destination: Destination) -> dict[str, Any]:
+def catalog_for(entrance: Entrance, asked: str, destination: Destination) -> dict[str, Any]:
     """The gateway's catalog, with an entry under the very name that Codex will ask for."""
     served = entrance.get("/v1/models")["models"]
     entry = served[0] | {

@@ -1,0 +1,88 @@
+"""The clients as people run them: in a terminal."""
+
+import json
+import os
+import re
+import select
+from contextlib import contextmanager
+
+from support.clients import Claude, Codex
+from support.plans import act, plan
+from support.provider import Reply
+from support.waiting import wait_until
+
+_ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|.)|\s")
+
+
+class Terminal:
+    def __init__(self, descriptor):
+        self.descriptor = descriptor
+        self.shown = b""
+
+    def expect(self, words):
+        """Spaces are ignored, since the clients often move the cursor instead of printing one."""
+        try:
+            wait_until(lambda: words.replace(" ", "") in self._screen(), timeout=60)
+        except AssertionError:
+            raise AssertionError(f"{words!r} is not in {self._screen()[-2000:]!r}") from None
+
+    def press_until(self, key, condition):
+        """A prompt ignores keys for a moment after it appears."""
+
+        def pressed():
+            os.write(self.descriptor, key)
+            select.select([], [], [], 0.3)
+            self._screen()
+            return condition()
+
+        wait_until(pressed)
+
+    def _screen(self):
+        while select.select([self.descriptor], [], [], 0)[0]:
+            data = os.read(self.descriptor, 65536)
+            if b"\x1b[6n" in data:  # a question about where the cursor is
+                os.write(self.descriptor, b"\x1b[1;1R")
+            self.shown += data
+        return _ESCAPES.sub("", self.shown.decode(errors="replace"))
+
+
+@contextmanager
+def in_terminal(client, node, *arguments):
+    import termios  # not on every platform
+
+    ours, theirs = os.openpty()
+    termios.tcsetwinsize(theirs, (40, 120))
+    client.env["TERM"] = "xterm-256color"
+    try:
+        with client.started(node, arguments, stdin=theirs, stdout=theirs, stderr=theirs):
+            yield Terminal(ours)
+    finally:
+        os.close(ours)
+        os.close(theirs)
+
+
+def test_claude_asks_before_a_command_instead_of_stalling(tmp_path, node, provider):
+    claude = Claude(tmp_path)
+    trusted = {str(claude.work): {"hasTrustDialogAccepted": True}}
+    claude.write_settings(".claude.json", json.dumps({"hasCompletedOnboarding": True, "projects": trusted}))
+    provider.script = plan(act(claude.shell("sh -c 'echo made > made.txt'")), Reply("The file is there now."))
+
+    with in_terminal(claude, node, "Make a file.") as terminal:
+        terminal.expect("Claude Code will ask before it acts")
+        terminal.expect("Do you want to proceed")
+        terminal.press_until(b"\r", (claude.work / "made.txt").exists)
+        terminal.expect("The file is there now.")
+
+    assert provider.refusals == []
+
+
+def test_codex_patches_a_file(tmp_path, node, provider):
+    codex = Codex(tmp_path)
+    trusted = f'[projects."{codex.work}"]\ntrust_level = "trusted"\n'
+    codex.write_settings(".codex/config.toml", Codex.QUIET + trusted)
+    provider.script = plan(act(codex.write("made.txt", "made\n")), Reply("The file is there now."))
+
+    with in_terminal(codex, node, "-s", "workspace-write", "Make a file.") as terminal:
+        terminal.expect("The file is there now.")
+
+    assert (codex.work / "made.txt").read_text() == "made\n"
