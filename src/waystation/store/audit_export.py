@@ -1,0 +1,34 @@
+"""Audit events as JSON, NDJSON or CSV, a piece at a time."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+Format = Literal["json", "ndjson", "csv"]
+
+_FIELDS = ("id", "time", "node", "type", "category", "severity", "details")
+
+
+def render(format: Format, events: Iterable[dict[str, Any]]) -> Iterator[str]:
+    if format == "ndjson":
+        yield from (json.dumps(event) + "\n" for event in events)
+    elif format == "json":
+        yield "["
+        yield from (f"{',' if place else ''}\n  {json.dumps(event)}" for place, event in enumerate(events))
+        yield "\n]\n"
+    else:
+        yield _csv_line(_FIELDS)
+        yield from (_csv_line(_cell(event[field]) for field in _FIELDS) for event in events)
+
+
+def _cell(value: object) -> str:
+    """Others' text is only ever in the details, whose opening brace keeps a spreadsheet from running it."""
+    return json.dumps(value) if isinstance(value, dict) else "" if value is None else str(value)
+
+
+def _csv_line(cells: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(cells)
+    return line.getvalue()

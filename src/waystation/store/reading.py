@@ -1,0 +1,24 @@
+"""Ways to read that reports share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from waystation.errors import Refusal
+from waystation.store.database import Row, T, Transaction
+from waystation.store.store import Store
+
+
+async def latest(store: Store, work: Callable[[Transaction], T]) -> T:
+    """Read, with what is still queued written first. A store that cannot be written is still read."""
+    if store.problem is None:
+        with suppress(Refusal):
+            await store.flush()
+    return await store.db.read(work)
+
+
+def pages(tx: Transaction, table: str, columns: str) -> Iterator[Row]:
+    """Every row in order of id, which is the first column, without holding them all in memory."""
+    last = -(2**63)
+    while rows := tx.query(f"SELECT {columns} FROM {table} WHERE id > ? ORDER BY id LIMIT 5000", [last]):
+        yield from rows
+        last = rows[-1][0]
