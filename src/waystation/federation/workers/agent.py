@@ -7,7 +7,8 @@ from typing import Any
 
 from waystation.federation.workers.job import Job
 from waystation.federation.workers.place import Place
-from waystation.federation.workers.process import Exit, Program, locate, run
+from waystation.federation.workers.process import Exit, locate, run
+from waystation.federation.workers.tree import Program
 
 
 def agent_command(job: Job, place: Place) -> list[str]:

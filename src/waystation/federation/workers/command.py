@@ -4,7 +4,8 @@ import msgspec
 
 from waystation.federation.workers.job import Answer, Job, failed
 from waystation.federation.workers.place import Place
-from waystation.federation.workers.process import Collector, Program, locate, run
+from waystation.federation.workers.process import Collector, locate, run
+from waystation.federation.workers.tree import Program
 
 PROGRESS_MARK = b"progress:"
 

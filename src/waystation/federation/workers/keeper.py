@@ -1,77 +1,88 @@
-"""Runs one program and leaves none of its descendants behind.
+"""A small process that starts workers' programs, and leaves none of their descendants behind.
 
-Usage: keeper.py LIFELINE PROGRAM [ARGUMENT...]
-
-The daemon holds the other end of the pipe LIFELINE. When that closes, because the task was stopped or
-the daemon died, or when the program exits, the whole tree is ended. This file is started for every
-task, so it imports only modules that are built into the interpreter or load at once.
+Its standard input is a socket, on which the daemon passes four descriptors for each program: a line to
+talk on, and the program's three streams. It forks a keeper for each, which is far quicker than starting an
+interpreter. The keeper reads the order from the line, and answers with an error or an empty line, and
+later with the exit status. When the program exits, or the line closes because the task was stopped or the
+daemon died, the keeper ends the whole tree.
 """
 
-# ruff: noqa: PTH123, PTH208
-
-import _thread
 import ctypes
+import json
 import os
+import signal
+import socket
+import subprocess
 import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
 
-SIGKILL, SIGPIPE = 9, 13
 PR_SET_CHILD_SUBREAPER = 36
 
 
-def keep(lifeline: int, command: list[str]) -> int:
-    os.set_inheritable(lifeline, False)
+def serve(control: socket.socket) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that ended keepers need no waiting for
+    while descriptors := socket.recv_fds(control, 1, 4)[1]:
+        if os.fork() == 0:
+            try:
+                control.close()
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                keep(socket.socket(fileno=descriptors[0]), *descriptors[1:])
+            finally:
+                os._exit(0)
+        for descriptor in descriptors:
+            os.close(descriptor)
+
+
+def keep(line: socket.socket, stdin: int, stdout: int, stderr: int) -> None:
     if sys.platform == "linux":
-        # Orphans become our children, so a process cannot slip away by leaving the group.
+        # Orphans become our children, so a process cannot slip away by leaving its session.
         ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    order = json.loads(line.makefile("rb").readline())
     try:
-        program = os.posix_spawn(command[0], command, os.environ, setpgroup=0, setsigdef=[SIGPIPE])
-    except OSError as error:
-        print(f"The program could not be started: {error.strerror}", file=sys.stderr)
-        return 126
-    _thread.start_new_thread(_watch, (lifeline, program))
-    while (ended := os.wait())[0] != program:
+        program = subprocess.Popen(**order, stdin=stdin, stdout=stdout, stderr=stderr, start_new_session=True)
+    except (OSError, ValueError) as error:
+        line.sendall(f"{error!r}\n".encode())
+        return
+    with suppress(OSError):  # even with the daemon gone, the tree has to be ended
+        line.sendall(b"\n")
+    threading.Thread(target=_watch, args=(line, program.pid)).start()
+    while (ended := os.wait())[0] != program.pid:
         pass
-    _kill(-program)
+    _kill(-program.pid)
     _end_orphans()
-    status = os.waitstatus_to_exitcode(ended[1])
-    return status if status >= 0 else 128 - status
+    line.sendall(b"%d\n" % os.waitstatus_to_exitcode(ended[1]))
 
 
-def _watch(lifeline: int, program: int) -> None:
-    os.read(lifeline, 1)
-    _kill(program)
+def _watch(line: socket.socket, program: int) -> None:
+    with suppress(OSError):
+        line.recv(1)
+    _kill(-program)
 
 
 def _end_orphans() -> None:
-    try:
+    with suppress(ChildProcessError):
         while True:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:
                 for child in _children():
                     _kill(child)
                 os.wait()
-    except ChildProcessError:
-        return
 
 
 def _children() -> list[int]:
     children = []
-    for name in filter(str.isdigit, os.listdir("/proc")):
-        try:
-            with open(f"/proc/{name}/stat", "rb") as stat:
-                parent = int(stat.read().rpartition(b")")[2].split()[1])
-        except OSError:  # it ended meanwhile
-            continue
-        if parent == os.getpid():
-            children.append(int(name))
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # it ended meanwhile
+            if int((process / "stat").read_bytes().rpartition(b")")[2].split()[1]) == os.getpid():
+                children.append(int(process.name))
     return children
 
 
 def _kill(target: int) -> None:
-    try:
-        os.kill(target, SIGKILL)
-    except (ProcessLookupError, PermissionError):
-        return
+    with suppress(ProcessLookupError, PermissionError):
+        os.kill(target, signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    os._exit(keep(int(sys.argv[1]), sys.argv[2:]))
+    serve(socket.socket(fileno=0))

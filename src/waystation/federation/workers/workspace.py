@@ -7,7 +7,8 @@ import stat
 from pathlib import Path
 
 from waystation.federation.workers.job import failed
-from waystation.federation.workers.process import Collector, Program, locate, run
+from waystation.federation.workers.process import Collector, locate, run
+from waystation.federation.workers.tree import Program
 
 
 class Workspace:
