@@ -1,4 +1,4 @@
-"""What a provider's error means. The status alone misleads: an empty balance comes as 400, 402, 403, 429 or 500."""
+"""What a provider's error means. The status misleads: an empty balance may be 400, 402, 403, 429 or 500."""
 
 import json
 import re
@@ -59,7 +59,10 @@ _WORDINGS: tuple[tuple[Cause, str], ...] = (
         r"model_not_found|modelnotopen|deploymentnotfound|invalidendpointormodel|unknown model|模型不存在"
         r"|model not exist|not a valid model|not found the model|model \S+ (does not exist|not found)",
     ),
-    ("auth", r"invalid[ _-](x-)?api[ _-]key|api[ _]key[ _](not valid|invalid)|authentication[ _](error|fail)"),
+    (
+        "auth",
+        r"invalid[ _-](x-)?api[ _-]key|api[ _]key[ _](not valid|invalid)|authentication[ _](error|fail)",
+    ),
     ("overloaded", r"overloaded"),
     ("rate", r"rate[ _]?limit|too many requests|resource_exhausted"),
 )

@@ -25,7 +25,9 @@ class Thinking(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Model(Struct, frozen=True, forbid_unknown_fields=True):
-    context_window: Annotated[Positive | None, Meta(description="Tokens of input and output together.")] = None
+    context_window: Annotated[Positive | None, Meta(description="Tokens of input and output together.")] = (
+        None
+    )
     max_output: Annotated[Positive | None, Meta(description="The most output tokens that it allows.")] = None
     price: Annotated[Price | None, Meta(description="USD per million tokens. Unknown unless set.")] = None
     max_tokens: Annotated[Positive | None, Meta(description="Sent when the client gives none.")] = None
@@ -46,7 +48,9 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True):
     ] = {}
     late_system: Annotated[
         Literal["user", "system", "front"],
-        Meta(description="A late system message stays in place as `user` or `system`, or moves to the `front`."),
+        Meta(
+            description="A late system message stays in place as `user` or `system`, or moves to the `front`."
+        ),
     ] = "user"
     content: Annotated[
         Literal["parts", "text"], Meta(description="Chat content as `parts`, or always as flat `text`.")

@@ -28,7 +28,6 @@ class Vendor(Struct, frozen=True, forbid_unknown_fields=True):
     found_protocol: DialectName | None = None  # used when there is no file to choose one
     url_variable: str | None = None  # where its own tools look for another address
     window_variable: str | None = None
-    key_check: str | None = None  # a path that needs the key, where the list of models is public
     advice: str | None = None  # what `doctor` says when the window is unknown
 
 

@@ -43,11 +43,16 @@ class Config:
     @property
     def fingerprint(self) -> str:
         """The same for two configurations that spend the same keys at the same addresses."""
-        spent = sorted((p.name, p.base_url, p.keys, sorted(p.headers.items())) for p in self.providers.values())
+        spent = sorted(
+            (p.name, p.base_url, p.keys, sorted(p.headers.items())) for p in self.providers.values()
+        )
         return hashlib.sha256(repr(spent).encode()).hexdigest()
 
     def resolve(self, spec: RouteSpec) -> Route:
-        steps = ({step: 1} if isinstance(step, str) else step for step in (spec if isinstance(spec, list) else [spec]))
+        steps = (
+            {step: 1} if isinstance(step, str) else step
+            for step in (spec if isinstance(spec, list) else [spec])
+        )
         return tuple(tuple(self._target(name, weight) for name, weight in step.items()) for step in steps)
 
     def allowed(self, route: Route, profile: str | None) -> Route:
@@ -56,6 +61,11 @@ class Config:
         if names is None:
             return route
         return tuple(filter(None, (tuple(t for t in step if t.provider.name in names) for step in route)))
+
+    def targets(self) -> list[Target]:
+        """Every model that a route or a provider's settings name."""
+        routes = (*(self.resolve(spec) for _, spec in self._specs()), *self.served().values())
+        return list({target.name: target for route in routes for step in route for target in step}.values())
 
     def served(self) -> dict[str, Route]:
         """The names that a client can ask for, globs aside."""
@@ -77,7 +87,9 @@ class Config:
             if route := self.allowed(self.resolve(spec), profile):
                 return route, reason
         within = f" within the providers of profile {profile}" if profile else ""
-        raise Refusal("UNKNOWN_MODEL", f"Nothing serves {asked!r}{within}. Add it, or `default`, to `model_mapping`.")
+        raise Refusal(
+            "UNKNOWN_MODEL", f"Nothing serves {asked!r}{within}. Add it, or `default`, to `model_mapping`."
+        )
 
     def _candidates(self, asked: str, profile: str | None) -> Iterator[tuple[RouteSpec, str]]:
         own = self.settings.profiles[profile].model_mapping if profile else {}
@@ -89,8 +101,10 @@ class Config:
         provider, slash, model_id = asked.partition("/")
         if slash and model_id and provider in self.sources:
             yield asked, "asked for by name"
-        for name, source in self.sources.items():
-            unmapped = "default" not in mapping and asked in listing(source.vendor).models
+        for number, (name, source) in enumerate(self.sources.items()):
+            # Clients ask for some names unprompted, and a stray key for those must not draw their traffic.
+            unprompted = number > 0 and not mapping and source.vendor and vendors()[source.vendor].clients_own
+            unmapped = "default" not in mapping and not unprompted and asked in listing(source.vendor).models
             if asked in source.settings.models or unmapped:
                 yield f"{name}/{asked}", "asked for by name"
         for target in (t for spec in mapping.values() for step in self.resolve(spec) for t in step):
@@ -131,7 +145,9 @@ class Config:
             raise Refusal("INVALID_CONFIG", f"Write {model_id!r} as provider/model (providers: {names}).")
         vendor = vendors().get(able[0])
         if "/" in model_id and not listed and not (vendor and vendor.slashed_ids):
-            message = f"There is no provider {model_id.partition('/')[0]!r}. Add it, or write {able[0]}/{model_id}."
+            message = (
+                f"There is no provider {model_id.partition('/')[0]!r}. Add it, or write {able[0]}/{model_id}."
+            )
             raise Refusal("INVALID_CONFIG", message)
         return able[0]
 
@@ -141,12 +157,20 @@ class Config:
                 route = self.resolve(spec)
             except Refusal as refusal:
                 raise Misplaced(place, refusal.message) from None
-            if not route or not all(route) or any(t.weight < 1 or not t.model_id for step in route for t in step):
+            if (
+                not route
+                or not all(route)
+                or any(t.weight < 1 or not t.model_id for step in route for t in step)
+            ):
                 raise Misplaced(place, "A route needs at least one provider/model, and weights of 1 or more.")
-        lists: dict[Place, tuple[str, ...] | None] = {("gates", "exempt_providers"): self.settings.gates.exempt_providers}
+        lists: dict[Place, tuple[str, ...] | None] = {
+            ("gates", "exempt_providers"): self.settings.gates.exempt_providers
+        }
         lists |= {("profiles", name, "providers"): p.providers for name, p in self.settings.profiles.items()}
         for place, names in lists.items():
-            if unknown := [name for name in names or () if name not in self.sources and name not in vendors()]:
+            if unknown := [
+                name for name in names or () if name not in self.sources and name not in vendors()
+            ]:
                 raise Misplaced(place, f"There is no provider {unknown[0]!r}. Check its spelling.")
 
     def _specs(self) -> Iterator[tuple[Place, RouteSpec]]:
@@ -154,7 +178,9 @@ class Config:
         if settings.vision_model is not None:
             yield ("vision_model",), settings.vision_model
         for place, section in [((), settings), *((("profiles", n), p) for n, p in settings.profiles.items())]:
-            yield from (((*place, "model_mapping", name), spec) for name, spec in section.model_mapping.items())
+            yield from (
+                ((*place, "model_mapping", name), spec) for name, spec in section.model_mapping.items()
+            )
             yield from (((*place, "rules", n, "use"), rule.use) for n, rule in enumerate(section.rules))
 
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 from collections.abc import Mapping
 from contextlib import closing
 from urllib.parse import urlsplit
@@ -31,10 +32,21 @@ def _local_servers(environ: Mapping[str, str]) -> dict[str, ProviderSettings | N
             continue
         url = vendor.endpoints["local"].urls["chat"]
         if address := environ.get(vendor.url_variable or ""):
-            url = f"{'' if '://' in address else 'http://'}{address.rstrip('/')}/v1".replace("0.0.0.0", "127.0.0.1")
+            url = _moved(url, address)
         if models := _models_at(url):
-            return {name: ProviderSettings(base_url=url, models=dict(models))}
+            window = environ.get(vendor.window_variable or "", "").lstrip("0")
+            defaults = {"context_window": window} if window.isdecimal() else {}
+            return {name: ProviderSettings(base_url=url, models=dict(models), defaults=defaults)}
     return {}
+
+
+def _moved(usual: str, address: str) -> str:
+    """The address at which a server was told to listen may lack a scheme, a host or a port."""
+    address = address.rstrip("/").replace("0.0.0.0", "127.0.0.1")
+    if "://" in address:
+        return f"{address}/v1"
+    host, _, port = address.rpartition(":") if re.search(r":\d+$", address) else (address, "", "")
+    return f"http://{host or '127.0.0.1'}:{port or urlsplit(usual).port}/v1"
 
 
 def _models_at(base_url: str) -> dict[str, dict[str, int]]:
@@ -45,6 +57,8 @@ def _models_at(base_url: str) -> dict[str, dict[str, int]]:
             listing = json.loads(connection.getresponse().read(1 << 20))
         # An entry with a `target` is Waystation's own.
         entries = [entry for entry in listing["data"] if "target" not in entry and "embed" not in entry["id"]]
-        return {e["id"]: {"context_window": e["max_model_len"]} if e.get("max_model_len") else {} for e in entries}
+        return {
+            e["id"]: {"context_window": e["max_model_len"]} if e.get("max_model_len") else {} for e in entries
+        }
     except (OSError, ValueError, KeyError, TypeError, http.client.HTTPException):
         return {}

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
@@ -18,6 +19,8 @@ Place = tuple[str | int, ...]
 MAX_BYTES = 1 << 20
 MAX_VALUES = 50_000  # aliases can multiply a small file
 MAX_DEPTH = 40
+
+_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 
 
 class Misplaced(Exception):
@@ -47,8 +50,8 @@ class Document:
             raise self.refusal(misplaced) from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            message = f"{path}, line {line}: {error.problem}. Indent with spaces, and quote values that hold : # * or [."
-            raise Refusal(code, message) from None
+            advice = "Indent with spaces, and quote values that hold : # * [ or {."
+            raise Refusal(code, f"{path}, line {line}: {error.problem}. {advice}") from None
         except yaml.YAMLError:
             raise Refusal(code, f"{path} is not text in UTF-8. Save it as UTF-8.") from None
         except RecursionError:
@@ -67,7 +70,7 @@ class Document:
         if isinstance(node, yaml.SequenceNode):
             return [self._read(loader, item, (*place, n)) for n, item in enumerate(node.value)]
         if not isinstance(node, yaml.MappingNode):
-            return node.value if node.tag.endswith(":timestamp") else loader.construct_object(node)
+            return _scalar(loader, node)
         seen = set()
         for key, _ in node.value:
             self._lines[(*place, str(key.value))] = key.start_mark.line + 1
@@ -80,10 +83,22 @@ class Document:
         return {str(k.value): self._read(loader, v, (*place, str(k.value))) for k, v in merged.value}
 
 
+def _scalar(loader: yaml.SafeLoader, node: yaml.Node) -> Any:
+    """YAML would make `off` a boolean, `010` eight and `1:30` ninety. These stay text until `typed`."""
+    kind = node.tag.rpartition(":")[2]
+    odd_number = kind in ("int", "float") and re.match(r"0[\dxb_]|.*:", node.value)
+    if kind == "timestamp" or node.value.lower() in _SWITCHES or odd_number:
+        return node.value
+    try:
+        return loader.construct_object(node)
+    except (ValueError, KeyError):  # a tag such as `!!int` on other text
+        return node.value
+
+
 def typed(value: Any, kind: type[T], place: Place = ()) -> T:
     """Raises Misplaced. Text may stand for a number, as it must after `${VAR}`."""
     try:
-        return msgspec.convert(value, kind, strict=False)
+        return msgspec.convert(_as_meant(value, kind, place), kind, strict=False)
     except msgspec.ValidationError as error:
         # msgspec's own path leaves out the keys of mappings, so look for the deepest part that fails alone.
         for key, inner, inner_kind in _parts(value, kind, place):
@@ -91,22 +106,48 @@ def typed(value: Any, kind: type[T], place: Place = ()) -> T:
         raise Misplaced(place, re.sub(r" - at `\$.*", "", str(error)).rstrip(".") + ".") from None
 
 
-def _parts(value: Any, kind: Any, place: Place) -> Iterator[tuple[str | int, Any, Any]]:
+def _as_meant(value: Any, kind: Any, place: Place) -> Any:
+    """`off` is false where a switch is expected, and `1234` is text where text is."""
+    if isinstance(value, dict | list):
+        meant: Any = value.copy()
+        for key, inner, inner_kind in _parts(value, kind, place):
+            meant[key] = _as_meant(inner, inner_kind, (*place, key))
+        return meant
+    options = list(_options(kind))
+    if bool in options and isinstance(value, str):
+        return _SWITCHES.get(value.lower(), value)
+    return str(value) if type(value) is int and str in options and int not in options else value
+
+
+def _options(kind: Any) -> Iterator[Any]:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Annotated:
-        yield from _parts(value, arguments[0], place)
+        yield from _options(arguments[0])
     elif origin in (Union, UnionType):
         for option in arguments:
-            yield from _parts(value, option, place)
-    elif origin is dict and isinstance(value, dict):
-        yield from ((key, inner, arguments[1]) for key, inner in value.items())
-    elif isinstance(value, list) and (origin is list or (origin is tuple and arguments[-1] is ...)):
-        yield from ((n, inner, arguments[0]) for n, inner in enumerate(value))
-    elif isinstance(value, dict) and isinstance(kind, type) and issubclass(kind, msgspec.Struct):
-        fields = {field.encode_name: field.type for field in msgspec.structs.fields(kind)}
-        for key, inner in value.items():
-            if key not in fields:
-                close = difflib.get_close_matches(key, fields, 1)
-                hint = f"Did you mean `{close[0]}`?" if close else f"The keys here are {', '.join(fields)}."
-                raise Misplaced((*place, key), f"There is no such key. {hint}")
-            yield key, inner, fields[key]
+            yield from _options(option)
+    else:
+        yield kind
+
+
+def _parts(value: Any, kind: Any, place: Place) -> Iterator[tuple[str | int, Any, Any]]:
+    """Each value inside this one, with its key and the type that it should have."""
+    for option in _options(kind):
+        origin, arguments = get_origin(option), get_args(option)
+        if origin is dict and isinstance(value, dict):
+            yield from ((key, inner, arguments[1]) for key, inner in value.items())
+        elif isinstance(value, list) and (origin is list or (origin is tuple and arguments[-1] is ...)):
+            yield from ((n, inner, arguments[0]) for n, inner in enumerate(value))
+        elif isinstance(value, dict) and isinstance(option, type) and issubclass(option, msgspec.Struct):
+            fields = _fields(option)
+            for key, inner in value.items():
+                if key not in fields:
+                    close = difflib.get_close_matches(key, fields, 1)
+                    hint = f"Did you mean `{close[0]}`?" if close else f"The keys are {', '.join(fields)}."
+                    raise Misplaced((*place, key), f"There is no such key. {hint}")
+                yield key, inner, fields[key]
+
+
+@cache
+def _fields(kind: Any) -> dict[str, Any]:
+    return {field.encode_name: field.type for field in msgspec.structs.fields(kind)}

@@ -28,7 +28,9 @@ def load(path: Path | None, environ: Mapping[str, str]) -> Config:
             settings = replace(settings, providers=discover(environ))
         return Config(settings, document and document.path, environ)
     except Misplaced as misplaced:
-        raise (document.refusal(misplaced) if document else Refusal("INVALID_CONFIG", misplaced.problem)) from None
+        raise (
+            document.refusal(misplaced) if document else Refusal("INVALID_CONFIG", misplaced.problem)
+        ) from None
 
 
 def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
@@ -60,7 +62,11 @@ def _settings(document: Document | None, environ: Mapping[str, str]) -> Settings
     for name, fields in _PATHS.items():
         section = getattr(settings, name)
         written = {field: getattr(section, field) for field in fields}
-        paths = {field: str(document.path.parent / Path(text).expanduser()) for field, text in written.items() if text}
+        paths = {
+            field: str(document.path.parent / Path(text).expanduser())
+            for field, text in written.items()
+            if text
+        }
         settings = replace(settings, **{name: replace(section, **paths)})
     return settings
 

@@ -1,12 +1,13 @@
 """A provider's settings, completed from the catalog and the environment."""
 
 from collections.abc import Mapping
+from urllib.parse import urlsplit
 
 from waystation.catalog.lookup import describe, vendors
 from waystation.catalog.model import Model
-from waystation.catalog.vendor import Endpoint, Vendor
-from waystation.client_setup import KEY_PREFIX
-from waystation.config.document import Misplaced, typed
+from waystation.catalog.vendor import Endpoint, Fields, Vendor
+from waystation.client_setup import KEY_PREFIX, proxy_exemption
+from waystation.config.document import Misplaced, Place, typed
 from waystation.config.routes import Provider
 from waystation.config.settings import ProviderSettings, Retry
 
@@ -14,22 +15,29 @@ from waystation.config.settings import ProviderSettings, Retry
 class Source:
     """A provider, and the facts about its models."""
 
-    def __init__(self, name: str, settings: ProviderSettings, retry: Retry, environ: Mapping[str, str]) -> None:
+    def __init__(
+        self, name: str, settings: ProviderSettings, retry: Retry, environ: Mapping[str, str]
+    ) -> None:
         self.settings = settings
         self.vendor = name if name in vendors() else None
         vendor = vendors().get(name, Vendor({"": Endpoint()}))
         place = ("providers", name)
-        self._endpoint = endpoint = _endpoint(name, vendor, settings, environ)
+        endpoint = _endpoint(name, vendor, settings, environ)
         protocol = settings.protocol or next(iter(endpoint.urls), "chat")
         base_url = settings.base_url or endpoint.urls.get(protocol)
         if base_url is None:
             raise Misplaced(place, f"The catalog has no {protocol} address for this name. Set `base_url`.")
+        elsewhere = _host(base_url, (*place, "base_url")) not in ("127.0.0.1", "localhost", "::1")
         keys = _keys(settings, endpoint, environ)
         if not keys and endpoint.variables and not settings.base_url:
             raise Misplaced(place, f"It has no key. Set {endpoint.variables[0]}, or `api_key`.")
         if not all(text.isascii() and text.isprintable() for text in (*keys, *settings.headers.values())):
-            raise Misplaced(place, "A key or header holds a line break or a letter outside ASCII. Copy it again.")
-        self.default_model = next(iter(settings.models), None) or endpoint.default_model or vendor.default_model
+            raise Misplaced(
+                place, "A key or header holds a line break or a letter outside ASCII. Copy it again."
+            )
+        self.default_model = (
+            next(iter(settings.models), None) or endpoint.default_model or vendor.default_model
+        )
         self.provider = Provider(
             name=name,
             base_url=base_url,
@@ -37,19 +45,21 @@ class Source:
             keys=keys,
             auth=settings.auth or (vendor.auth if self.vendor else _usual_auth(protocol)),
             headers=settings.headers,
-            proxy=settings.proxy,
+            proxy=None if settings.proxy == "direct" else settings.proxy or _system_proxy(base_url, environ),
             timeout=settings.timeout,
             attempts=retry.max_attempts if settings.max_retries is None else settings.max_retries + 1,
             max_concurrency=settings.max_concurrency,
-            region=settings.region or endpoint.region,
+            region=settings.region or (None if vendor.local and elsewhere else endpoint.region),
         )
-        typed(settings.defaults, Model, (*place, "defaults"))
-        for model_id, fields in settings.models.items():
-            typed(fields or {}, Model, (*place, "models", model_id))
+        unpriced = {"price": None} if endpoint.plan else {}
+        self._defaults = unpriced | _model_fields(settings.defaults, (*place, "defaults"))
+        self._overrides = {
+            model_id: _model_fields(fields or {}, (*place, "models", model_id))
+            for model_id, fields in settings.models.items()
+        }
 
     def model(self, model_id: str) -> Model:
-        unpriced = {"price": None} if self._endpoint.plan else {}
-        overrides = unpriced | self.settings.defaults | (self.settings.models.get(model_id) or {})
+        overrides = self._defaults | self._overrides.get(model_id, {})
         return describe(self.vendor, model_id, self.provider.protocol, overrides)
 
 
@@ -72,7 +82,9 @@ def _endpoint(name: str, vendor: Vendor, settings: ProviderSettings, environ: Ma
         return endpoints[settings.endpoint]
     url = (settings.base_url or "").rstrip("/")
     by_url = [endpoint for endpoint in endpoints.values() if url in endpoint.urls.values()]
-    by_key = [endpoint for endpoint in endpoints.values() if not settings.api_key and key_in(endpoint, environ)]
+    by_key = [
+        endpoint for endpoint in endpoints.values() if not settings.api_key and key_in(endpoint, environ)
+    ]
     return (by_url or ([] if vendor.local else by_key) or list(endpoints.values()))[0]
 
 
@@ -80,3 +92,29 @@ def _keys(settings: ProviderSettings, endpoint: Endpoint, environ: Mapping[str, 
     given = key_in(endpoint, environ) if settings.api_key is None else settings.api_key
     keys = (given,) if isinstance(given, str) else given or ()
     return tuple(dict.fromkeys(key.strip() for key in keys if key.strip()))
+
+
+def _model_fields(written: Fields, place: Place) -> Fields:
+    checked = typed(written, Model, place)
+    return {field: getattr(checked, field) for field in written}
+
+
+def _host(url: str, place: Place) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.hostname and parts.port != 0:
+            return parts.hostname
+    except ValueError:
+        pass
+    raise Misplaced(place, "This is no address. Write it like https://host:8000/v1.")
+
+
+def _system_proxy(base_url: str, environ: Mapping[str, str]) -> str | None:
+    """The environment's HTTP proxy, unless the host is exempt. Loopback always is."""
+    url = urlsplit(base_url)
+    proxy = environ.get(f"{url.scheme}_proxy") or environ.get(f"{url.scheme.upper()}_PROXY") or ""
+    exempt = [entry.lower().lstrip("*.") for entry in proxy_exemption(environ)["no_proxy"].split(",")]
+    if not proxy or any(not entry or f".{url.hostname}".endswith(f".{entry}") for entry in exempt):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    return proxy if proxy.startswith("http") else None

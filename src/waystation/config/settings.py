@@ -18,14 +18,18 @@ Url = Annotated[str, Meta(pattern=r"^https?://[^/\s]\S*\Z")]
 
 
 class Server(Struct, frozen=True, forbid_unknown_fields=True):
-    host: Annotated[str, Meta(description="Beyond loopback, client keys are required. Read at start.")] = "127.0.0.1"
+    host: Annotated[str, Meta(description="Beyond loopback, client keys are required. Read at start.")] = (
+        "127.0.0.1"
+    )
     port: Annotated[int, Meta(ge=0, le=65535, description="Read at start.")] = 8787
     allowed_hosts: Annotated[
         tuple[str, ...], Meta(description="More names that `Host` may hold. Makes keys required.")
     ] = ()
     tls_cert: Annotated[str | None, Meta(description="A PEM certificate chain. Read at start.")] = None
     tls_key: Annotated[str | None, Meta(description="Its PEM key. Read at start.")] = None
-    keep_alive: Annotated[Seconds, Meta(description="The silence after which a client is sent a ping.")] = 10.0
+    keep_alive: Annotated[Seconds, Meta(description="The silence after which a client is sent a ping.")] = (
+        10.0
+    )
 
 
 class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,14 +37,18 @@ class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
     endpoint: Annotated[str | None, Meta(description="One of the catalog's, such as `china-plan`.")] = None
     protocol: Annotated[DialectName | None, Meta(description="`chat` wherever the provider has it.")] = None
     api_key: Annotated[
-        str | tuple[str, ...] | None, Meta(description="One key or a pool. Unset: the provider's usual variable.")
+        str | tuple[str, ...] | None,
+        Meta(description="One key or a pool. Unset: the provider's usual variable."),
     ] = None
     auth: Annotated[
         Annotated[str, Meta(pattern=r"^(bearer|(header|query):[\w-]+)\Z")] | None,
         Meta(description="Where the key goes: `bearer`, `header:NAME` or `query:NAME`."),
     ] = None
     headers: Annotated[dict[str, str], Meta(description="Added to every request.")] = {}
-    proxy: Annotated[Url | None, Meta(description="An HTTP proxy for this provider.")] = None
+    proxy: Annotated[
+        Annotated[str, Meta(pattern=r"^(direct|https?://[^/\s]\S*)\Z")] | None,
+        Meta(description="An HTTP proxy's URL, or `direct`. Unset: `HTTPS_PROXY` and `NO_PROXY` decide."),
+    ] = None
     timeout: Annotated[Seconds, Meta(description="The longest silence, in seconds.")] = 300.0
     max_retries: Annotated[Count | None, Meta(description="Overrides `retry.max_attempts`, less one.")] = None
     max_concurrency: Annotated[Positive | None, Meta(description="Further requests wait in turn.")] = None
@@ -62,8 +70,12 @@ class Logging(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Retry(Struct, frozen=True, forbid_unknown_fields=True):
-    max_attempts: Annotated[int, Meta(ge=1, le=100, description="Tries at one target, the first included.")] = 3
-    backoff_factor: Annotated[float, Meta(ge=1, le=100, description="Each wait is this times the last.")] = 1.5
+    max_attempts: Annotated[
+        int, Meta(ge=1, le=100, description="Tries at one target, the first included.")
+    ] = 3
+    backoff_factor: Annotated[float, Meta(ge=1, le=100, description="Each wait is this times the last.")] = (
+        1.5
+    )
     first_delay: Annotated[float, Meta(ge=0, le=60, description="Seconds before the first retry.")] = 0.5
 
 

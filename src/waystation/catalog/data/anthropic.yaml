@@ -1,6 +1,6 @@
 families:
   - match: ["*"]
-    messages: {native_tools: true, billing_line: true, max_temperature: 1}
+    messages: {native_tools: true, billing_line: true, auto_cache: true, max_temperature: 1}
   - match: ["claude-*-5-*"]
     messages:
       late_system: system

@@ -1,4 +1,4 @@
 families:
   - match: ["*"]
-    all: {documents: false, tool_choices: [auto]}
+    all: {hosted_tools: false, documents: false, tool_choices: [auto]}
     chat: {reasoning_field: reasoning, reasoning_replay: optional}

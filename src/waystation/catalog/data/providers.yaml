@@ -178,7 +178,6 @@ siliconflow:
 openrouter:
   default_model: deepseek/deepseek-v4-pro
   slashed_ids: true
-  key_check: /key
   endpoints:
     global:
       variables: [OPENROUTER_API_KEY]

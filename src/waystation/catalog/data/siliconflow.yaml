@@ -1,6 +1,6 @@
 families:
   - match: ["*"]
-    all: {documents: false}
+    all: {hosted_tools: false, documents: false}
   - match: ["deepseek-ai/deepseek-v4*", "zai-org/glm-5*"]
     chat:
       thinking: {"on": {enable_thinking: true}, "off": {enable_thinking: false}}

@@ -1,6 +1,6 @@
 families:
   - match: ["*"]
-    all: {documents: false}
+    all: {hosted_tools: false, documents: false}
     chat:
       reasoning_field: reasoning
       thinking:

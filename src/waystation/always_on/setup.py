@@ -1,0 +1,137 @@
+"""Points a client's own settings at the gateway, and takes that back."""
+
+import hashlib
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from waystation import control
+from waystation.always_on.settings_file import SettingsFile, claude_file, codex_file
+from waystation.client_setup import CLAUDE_MODELS, CODEX_MODEL, PROVIDER_ID, codex_settings, proxy_exemption
+from waystation.home import state_dir, write_private
+from waystation.launch import claude, codex
+from waystation.launch.command import private_file
+from waystation.launch.gateway import Entrance
+
+# Values by their path of keys. None stands for a key that is absent.
+Values = dict[tuple[str, ...], Any]
+
+
+class Change(msgspec.Struct):
+    keys: tuple[str, ...]
+    before: Any
+    after: Any
+
+
+class Receipt(msgspec.Struct):
+    """What it takes to undo a setup."""
+
+    file: str
+    mode: int | None  # None if there was no file
+    written: str  # a hash, which tells whether the file was edited since
+    changes: list[Change]
+
+
+def apply(client: str, environ: Mapping[str, str]) -> Path:
+    """Returns the file that was changed."""
+    path = (claude_file if client == "claude" else codex_file)(environ).absolute()
+    wanted = _claude_values if client == "claude" else _codex_values
+    entrance = _entrance()
+    # Whatever may refuse does so now, before an earlier setup is taken back.
+    wanted(entrance, SettingsFile(path), environ)
+    undo(client)
+
+    file = SettingsFile(path)
+    values = wanted(entrance, file, environ)
+    changes = [Change(keys, file.get(keys), value) for keys, value in values.items()]
+    for change in changes:
+        file.set(change.keys, change.after)
+    data = file.encode()
+    mode = None if file.data is None else stat.S_IMODE(path.stat().st_mode)
+    write_private(backup_file(client), file.data or b"")
+    write_private(_receipt_file(client), msgspec.json.encode(Receipt(str(path), mode, _hash(data), changes)))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_private(path.resolve(), data)  # through a link, as in a dotfiles folder; private, as it holds a key
+    return path
+
+
+def undo(client: str) -> Path | None:
+    """Returns the file that was restored, or None if there was no setup."""
+    if not _receipt_file(client).exists():
+        return None
+    receipt = msgspec.json.decode(_receipt_file(client).read_bytes(), type=Receipt)
+    file = SettingsFile(Path(receipt.file))
+    real = file.path.resolve()
+    if file.data is not None:
+        if _hash(file.data) != receipt.written:
+            write_private(real, _without(receipt.changes, file))
+        elif receipt.mode is None:
+            real.unlink()
+        else:
+            write_private(real, backup_file(client).read_bytes())
+        if receipt.mode is not None:
+            real.chmod(receipt.mode)
+    _receipt_file(client).unlink()
+    return file.path
+
+
+def backup_file(client: str) -> Path:
+    return state_dir() / f"setup-{client}.backup"
+
+
+def _without(changes: list[Change], file: SettingsFile) -> bytes:
+    """A file that was edited since keeps those edits, a later choice of model among them."""
+    for change in changes:
+        # The gateway's own entry holds its key, so it goes even if it was edited.
+        if change.keys[-1] == PROVIDER_ID or file.get(change.keys) == change.after:
+            file.set(change.keys, change.before)
+    return file.encode()
+
+
+def _entrance() -> Entrance:
+    """The main daemon, whose address lasts, and no project: the settings hold in every directory."""
+    gateway = control.team_gateway()
+    if gateway is None:
+        daemon = control.ensure_daemon()
+        gateway = control.Gateway(daemon.url, daemon.call("launch.key")["key"])
+    return Entrance(gateway, {}, [])
+
+
+def _claude_values(entrance: Entrance, file: SettingsFile, environ: Mapping[str, str]) -> Values:
+    asked = CLAUDE_MODELS["sonnet"]
+    destination = entrance.destination(asked)
+    saved = file.get(["env"])
+    saved = saved if isinstance(saved, dict) else {}
+    variables = (
+        dict.fromkeys(filter(claude.LEFTOVERS.match, saved))
+        | claude.route_variables(entrance, asked, destination)
+        | proxy_exemption({**environ, **saved})
+    )
+    values: Values = {("env", name): value for name, value in variables.items()}
+    mode = ("permissions", "defaultMode")
+    if not claude.is_claude(destination) and file.get(mode) in (None, "auto"):
+        values[mode] = "default"  # auto mode needs a check that only Anthropic's server makes
+    return values
+
+
+def _codex_values(entrance: Entrance, file: SettingsFile, _: Mapping[str, str]) -> Values:
+    asked = str(file.get(["model"]) or CODEX_MODEL)
+    destination = entrance.destination(asked)
+    settings = codex_settings(
+        entrance.gateway.url, asked, {"Authorization": f"Bearer {entrance.gateway.key}"}
+    )
+    del settings[f"model_providers.{PROVIDER_ID}"]["env_key"]  # an editor has no such variable
+    settings["model_context_window"] = destination.window
+    settings["model_catalog_json"] = private_file(codex.catalog_for(entrance, asked, destination))
+    return {tuple(key.split(".")): value for key, value in settings.items()}
+
+
+def _receipt_file(client: str) -> Path:
+    return state_dir() / f"setup-{client}.json"
+
+
+def _hash(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,26 @@
+"""`waystation doctor`."""
+
+import click
+import msgspec
+
+from waystation.cli.output import json_option, print_json, say
+from waystation.doctor.checkup import examine
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> int:
+    """Check the settings, each provider's address, key and models, and the clients.
+
+    Only configured providers are contacted, and no tokens are spent. Exits 1 if it finds a problem.
+    """
+    checks = examine()
+    healthy = all(check.status != "problem" for check in checks)
+    if as_json:
+        print_json({"ok": healthy, "checks": msgspec.to_builtins(checks)})
+    else:
+        for check in checks:
+            say(f"{check.status:8} {check.subject}: {check.message}")
+            if check.fix:
+                say(f"{'':8} {check.fix}")
+    return 0 if healthy else 1

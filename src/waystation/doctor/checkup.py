@@ -1,0 +1,69 @@
+"""Runs the checks that apply here."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+
+from waystation import __version__, control
+from waystation.always_on.service import saved_variables
+from waystation.config.config import Config
+from waystation.config.load import load
+from waystation.doctor.check import Check
+from waystation.doctor.clients import check_clients, check_proxy
+from waystation.doctor.providers import check_providers
+from waystation.errors import Refusal
+
+
+def examine() -> list[Check]:
+    if team := control.team_gateway():
+        return [_team(team), *check_clients(team.url, os.environ)]
+    daemon = control.running()
+    checks = []
+    url = daemon and daemon.url
+    try:
+        path = Path(daemon.config) if daemon and daemon.config else None
+        config = load(path, saved_variables() | dict(os.environ))
+    except Refusal as refusal:
+        checks.append(Check("problem", "settings", refusal.message))
+    else:
+        url = url or f"http://127.0.0.1:{config.settings.server.port}"
+        checks.append(Check("ok", "settings", str(config.path or "There is no file, and none is needed.")))
+        checks.append(_running(daemon) if daemon else _startable(config))
+        checks += asyncio.run(check_providers(config))
+    checks += [check_proxy(os.environ), *check_clients(url, os.environ)]
+    return [*checks, *(_federation(daemon) if daemon else ())]
+
+
+def _team(team: control.Gateway) -> Check:
+    try:
+        served = team.get("/v1/models")["data"]
+    except Refusal as refusal:
+        return Check("problem", "gateway", refusal.message, "Check WAYSTATION_URL and WAYSTATION_KEY.")
+    return Check("ok", "gateway", f"{team.url} takes your key. Model names served: {len(served)}.")
+
+
+def _running(daemon: control.Daemon) -> Check:
+    if daemon.version != __version__:
+        message = f"Version {daemon.version} is running, and {__version__} is installed."
+        return Check("warning", "daemon", message, "Run `waystation stop`, then start it again.")
+    return Check("ok", "daemon", f"Running at {daemon.url}.")
+
+
+def _startable(config: Config) -> Check:
+    host, port = config.settings.server.host, config.settings.server.port
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        message = f"It cannot listen on {host}:{port} ({error.strerror})."
+        return Check("problem", "daemon", message, "Free that port, or set `server.port`.")
+    return Check("ok", "daemon", "Not running. A launcher starts it.")
+
+
+def _federation(daemon: control.Daemon) -> Iterator[Check]:
+    try:
+        for found in daemon.call("federation.checkup"):
+            yield Check("ok" if found["ok"] else "problem", "federation", found["message"], found["fix"])
+    except Refusal as refusal:
+        yield Check("warning", "federation", refusal.message)

@@ -1,0 +1,61 @@
+"""Checks on this machine that would keep a client's requests from the gateway."""
+
+import shutil
+import urllib.request
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from waystation.always_on.settings_file import SettingsFile, claude_file, codex_file
+from waystation.client_setup import PROVIDER_ID
+from waystation.doctor.check import Check
+from waystation.errors import Refusal
+
+_PACKAGES = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex"}
+
+
+def check_proxy(environ: Mapping[str, str]) -> Check:
+    proxies = urllib.request.getproxies()
+    if proxies.keys() & {"http", "https", "all"} and not urllib.request.proxy_bypass("127.0.0.1"):
+        source = (
+            "HTTP_PROXY or the like" if any(n.lower().endswith("_proxy") for n in environ) else "the system"
+        )
+        message = f"A proxy set by {source} captures loopback for clients that no launcher starts."
+        return Check("warning", "proxy", message, "Add 127.0.0.1 and localhost to NO_PROXY and no_proxy.")
+    return Check("ok", "proxy", "None captures loopback.")
+
+
+def check_clients(url: str | None, environ: Mapping[str, str]) -> Iterator[Check]:
+    for name, package in _PACKAGES.items():
+        if program := shutil.which(name):
+            yield Check("ok", name, f"Installed at {program}.")
+        else:
+            yield Check("warning", name, "It is not on PATH.", f"To use it: npm install -g {package}")
+    project = (Path.cwd() / ".claude" / name for name in ("settings.json", "settings.local.json"))
+    files = [("claude", path) for path in dict.fromkeys((claude_file(environ), *project))]
+    for name, path in (*files, ("codex", codex_file(environ))):
+        try:
+            settings = SettingsFile(path).document
+        except Refusal as refusal:
+            yield Check("warning", name, refusal.message)
+            continue
+        if key := _claude_bypass(settings, url) if name == "claude" else _codex_bypass(settings):
+            message = f"{key} in {path} makes it bypass the gateway, unless `waystation {name}` starts it."
+            yield Check("warning", name, message, f"Remove it, or run `waystation setup {name}`.")
+
+
+def _claude_bypass(settings: Mapping[str, Any], url: str | None) -> str | None:
+    variables = settings.get("env")
+    for name, value in variables.items() if isinstance(variables, dict) else ():
+        if name == "ANTHROPIC_BASE_URL" and str(value).rstrip("/").replace("localhost", "127.0.0.1") != url:
+            return f"env.{name}"
+        if name.removeprefix("CLAUDE_CODE_USE_") in ("BEDROCK", "VERTEX", "FOUNDRY") and value not in (
+            "",
+            "0",
+        ):
+            return f"env.{name}"
+    return None
+
+
+def _codex_bypass(settings: Mapping[str, Any]) -> str | None:
+    return "model_provider" if settings.get("model_provider", PROVIDER_ID) != PROVIDER_ID else None

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+from waystation.catalog.failures import classify
+
+
+def error(**fields):
+    return json.dumps({"error": fields})
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "cause"),
+    [
+        (402, "", "billing"),
+        (429, error(code="1113"), "billing"),
+        (500, error(message="failed (1008)"), "billing"),
+        (200, json.dumps({"base_resp": {"status_code": 1008}}), "billing"),
+        (400, error(code="Arrearage"), "billing"),
+        (403, error(code="AccountOverdueError"), "billing"),
+        (403, json.dumps({"code": 30001}), "billing"),
+        (429, error(type="exceeded_current_quota_error"), "billing"),
+        (429, error(message="余额不足"), "billing"),
+        (400, error(message="Your credit balance is too low"), "billing"),
+        (429, error(code="insufficient_quota"), "billing"),
+        (429, error(code="insufficient_quota", message="Allocated quota exceeded"), "rate"),
+        (429, json.dumps([{"error": {"status": "RESOURCE_EXHAUSTED"}}]), "rate"),
+        (429, error(type="engine_overloaded_error"), "overloaded"),
+        (400, error(message="Range of input length should be [1, 30720]"), "overflow"),
+        (400, error(message="context window exceeds limit (2013)"), "overflow"),
+        (400, error(code="1261"), "overflow"),
+        (400, error(message="Range of max_tokens should be [1, 8192]"), "invalid"),
+        (500, error(message="invalid params (2013)"), "invalid"),
+        (400, error(code="data_inspection_failed"), "moderation"),
+        (400, error(code="1211"), "unknown_model"),
+        (400, error(message="API key not valid"), "auth"),
+        (200, error(code=429), "rate"),
+        (200, error(message="oops"), "server"),
+        (502, "<html>Bad gateway</html>", "server"),
+        pytest.param(400, "[" * 100_000, "invalid", id="nested"),
+    ],
+)
+def test_the_body_is_believed_before_the_status(status, body, cause):
+    assert classify(status, body) == cause

@@ -1,0 +1,81 @@
+import json
+import socket
+
+import pytest
+from support.provider import MODEL, Raw
+
+
+@pytest.fixture
+def examine(new_node, tmp_path):
+    """Runs `doctor` for a user whose HOME is `tmp_path`, and gives all that is not ok."""
+
+    def run(config, **env):
+        node = new_node(config, {"HOME": str(tmp_path), "PATH": str(tmp_path), **env})
+        done = node.run("doctor", "--json")
+        report = json.loads(done.stdout)
+        assert done.returncode == (0 if report["ok"] else 1)
+        faults = (check for check in report["checks"] if check["status"] != "ok")
+        return "\n".join("{status} {subject}: {message} {fix}".format(**check) for check in faults)
+
+    return run
+
+
+def test_a_sound_set_up_has_no_problem(examine, provider):
+    said = examine(provider.config(models={MODEL: {"context_window": 9000}}))
+    assert [line.partition(":")[0] for line in said.splitlines()] == ["warning claude", "warning codex"]
+    assert "npm install" in said
+
+
+def test_each_providers_fault_is_named(examine, new_provider):
+    def refusing(status, **error):
+        return new_provider(lambda _: Raw(status, {"error": error})).settings(
+            api_key=["first-one", "second-one"]
+        )
+
+    sound = new_provider()
+    with socket.socket() as unlistened:
+        unlistened.bind(("127.0.0.1", 0))
+        providers = {
+            "locked": refusing(401, message="bad key first-one"),
+            "broke": refusing(429, code="1113"),
+            "lost": refusing(404, message="Not Found"),
+            "down": {"base_url": f"http://127.0.0.1:{unlistened.getsockname()[1]}"},
+            "deepseek": sound.settings(),
+            "typo": sound.settings(models={"nonesuch": {}}),
+        }
+        said = examine({"providers": providers, "model_mapping": {"default": "deepseek/deepseek-chat"}})
+    lines = dict(line.split(": ", 1) for line in said.splitlines())
+    assert "refused the key" in lines["problem locked, key 2"] and "first-one" not in said
+    assert "balance" in lines["problem broke, key 1"]
+    assert "base_url" in lines["problem lost, key 1"]
+    assert "cannot be reached" in lines["problem down"]
+    assert "retired. Use deepseek-flash" in lines["problem deepseek/deepseek-chat"]
+    assert "typo/nonesuch: The provider does not list it" in said
+
+
+def test_what_takes_clients_around_the_gateway_is_found(examine, provider, tmp_path):
+    for path, text in {
+        ".claude/settings.json": '{"env": {"ANTHROPIC_BASE_URL": "http://other.invalid"}}',
+        ".codex/config.toml": 'model_provider = "other"',
+    }.items():
+        (tmp_path / path).parent.mkdir()
+        (tmp_path / path).write_text(text)
+    said = examine(provider.config(), HTTP_PROXY=provider.url)
+    assert "captures loopback" in said and "env.ANTHROPIC_BASE_URL" in said and "model_provider" in said
+    assert "captures" not in examine(provider.config(), HTTP_PROXY=provider.url, NO_PROXY="127.0.0.1")
+
+
+def test_bad_settings_and_a_taken_port_are_problems(examine):
+    assert "Did you mean `providers`" in examine({"provider": {}})
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        said = examine({"server": {"port": taken.getsockname()[1]}})
+    assert "problem daemon" in said and "DEEPSEEK_API_KEY" in said
+
+
+def test_a_running_daemon_and_a_teams_gateway_are_checked(gateway, tmp_path):
+    env = {"HOME": str(tmp_path)}
+    report = gateway.json("doctor", env=env)
+    assert report["ok"] and gateway.url in str(report)
+    team = {"WAYSTATION_URL": gateway.url, "WAYSTATION_KEY": gateway.call("launch.key")["key"]}
+    first = gateway.json("doctor", env=env | team)["checks"][0]
+    assert (first["subject"], first["status"]) == ("gateway", "ok")
