@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from waystation.admin.operations import Nothing, on_station, on_store
 from waystation.errors import Refusal
-from waystation.gates.injection.detect import RULES as INJECTION_RULES
+from waystation.gates.injection.detect import RULE_NAMES
 from waystation.gates.policy import DESTINATIONS
 from waystation.gates.policy_file import load_policy
 from waystation.gates.scanners import rules_of
@@ -46,7 +46,7 @@ async def use_policy(store: Store, asked: Choice) -> dict[str, Any]:
 async def judge(station: Station, asked: Judgement) -> dict[str, Any]:
     in_force = station.guard.policy
     names = {rule.name for rule in rules_of(frozenset(in_force.types), in_force.patterns)}
-    if asked.rule not in names | {rule.name for rule in INJECTION_RULES}:
+    if asked.rule not in names | RULE_NAMES:
         raise Refusal(
             "UNKNOWN_RULE",
             f"No rule is named {asked.rule!r}. `waystation scan` and `audit` show rules' names.",

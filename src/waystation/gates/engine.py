@@ -152,8 +152,11 @@ def _run(rule: Rule, data: bytes, block_start: int, block_end: int, deadline: fl
         start, end = match.span(group)
         if start == end or (rule.valid and not rule.valid(from_utf8(data[start:end]))):
             continue
-        for span in rule.refine(data, start, end) if rule.refine else [(start, end, rule.confidence)]:
-            yield Finding(rule.type, *span, rule.name)
+        if rule.refine:
+            for first, last, confidence in rule.refine(data, start, end):
+                yield Finding(rule.type, first, last, confidence, rule.name)
+        else:
+            yield Finding(rule.type, start, end, rule.confidence, rule.name)
 
 
 def _in_code_points(data: bytes, findings: list[Finding]) -> Iterator[Finding]:

@@ -1,26 +1,40 @@
 """Private keys, and text that is too random to be anything but a secret."""
 
+import base64
 import re
 from collections.abc import Iterator
 
 from waystation.gates.engine import Rule, Span, from_utf8
-from waystation.gates.secrets.shape import is_example, is_random
+from waystation.gates.secrets.shape import ALPHABET, is_example, is_random
 
-LONGEST_KEY = 16_384
+LONGEST_KEY = 32_768
 # Between two lines of a key there may be a line break, written out or not, quotes, a diff's mark, or the
 # line number and file name that a tool puts in front.
 _RUN = re.compile(rb"\\+[nrt]|(?:^|(?<=\n))[+-]|([A-Za-z0-9+/]+={0,2})")
 _MARK = re.compile(rb"-----(BEGIN|END) [A-Z0-9 ]+-----|\x00")
 # What precedes random text that is public: a digest, an embedded file, a public key, or a request's id.
 _PUBLIC_BEFORE = re.compile(
-    rb"""(?i)(?:base64,|h1:|ssh-(?:rsa|ed25519|dss) |nistp\d+ |(?:integrity|digest|checksum|hash|sha\d+|nonce|"""
-    rb"""mappings|boundary|etag|\bid|_id)\W{1,5}|://[^\s"'?]*)$"""
+    rb"""(?i)(?:base64,|h1:|ssh-(?:rsa|ed25519|dss) |nistp\d+ |=\?[\w-]+\?[bq]\?|://[^\s"'?]*|"""
+    rb"""(?:integrity|digest|checksum|hash|sha\d+|nonce|mappings|boundary|etag|base64|public_?key|\bid|_id|"""
+    rb"""(?-i:Id))\W{1,5})$"""
 )
 _PUBLIC_START = re.compile(
-    r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|chatcmpl|pk|price|cus|pi)[_-]|MII|iVBOR|R0lGOD|AGFzbQ"
+    r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|rs|run|chatcmpl|pk|price|prod|cus|pi|ch|evt|sub|user|org|"
+    r"commit|build|file|asst|thread|trace|task|job|node|id)[_-]|MII|iVBOR|R0lGOD|AGFzbQ|H4sI|9j/|AAAA[BCE]"
 )
 _WRAPPED = re.compile(rb"""[\s"'+\\,bnr]{1,24}[A-Za-z0-9+/]{40}""")
-_WRAPPED_BEFORE = re.compile(rb"""[A-Za-z0-9+/]{40}[\s"'+\\,b]*\n[\s"'+b]*$|[A-Za-z0-9+/]{40}\\$""")
+_WRAPPED_BEFORE = re.compile(
+    rb"""(?:^|[^=A-Za-z0-9+/])[A-Za-z0-9+/]{40,}(?:\\n\w*)?[\s"'+\\,b]*\n[\s"'+b]*$|[A-Za-z0-9+/]{40}\\$"""
+)
+_NEXT_LINE = re.compile(rb"(?:\r?\n|\\n)[ \t]*[A-Za-z0-9+/]{16,}={0,2}")
+_SHORT_KEY = re.compile(rb"(?:\s|\\n)+[A-Za-z0-9+/=]{4,}\.*(?:\s|\\n)*")
+_PREFIXED = re.compile(r"(?:[a-z][a-z0-9]{1,11}[_-]|[A-Z]{2,8}[_-]){1,3}")
+_EXTENSION = re.compile(rb"\.[a-z]{2,4}\b|@")
+# How private keys start in base64: PKCS #1, PKCS #8, SEC 1, Ed25519, OpenSSH, and a whole PEM file.
+_KEY_STARTS = (
+    "MII[A-Za-z0-9+/]{2}[AQgw]?IBA(?:AK|DANBgkq)|MHcCAQEE|MIGHAgEAMB|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE|"
+    "LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJVkFUR|FQyBQUklWQVRF|PUEVOU1NI)"
+)
 
 
 def key_lines(data: bytes, start: int, end: int) -> list[tuple[int, int]]:
@@ -44,10 +58,17 @@ def key_lines(data: bytes, start: int, end: int) -> list[tuple[int, int]]:
 def _from_beginning(data: bytes, start: int, end: int) -> Iterator[Span]:
     mark = _MARK.search(data, end, end + LONGEST_KEY)
     lines = key_lines(data, end, mark.start() if mark else min(len(data), end + LONGEST_KEY))
-    if not lines or lines[0][0] - end > 200:
-        return  # code that only names the mark
-    if mark and mark[1] == b"END":
+    first_line = data[slice(*lines[0])] if lines and lines[0][0] - end < 300 else b""
+    # Code that puts the marks around a variable has no such line.
+    is_key = len(first_line) >= 40 or any(re.search(rb"\d|[A-Z]{3}", data[a:b]) for a, b in lines[:2])
+    if (
+        mark
+        and mark[1] == b"END"
+        and ((first_line and is_key) or _SHORT_KEY.fullmatch(data, end, mark.start()))
+    ):
         yield start, mark.end(), 0.99
+        return
+    if not (first_line and is_key):
         return
     last = lines[0][1]
     for first, following in lines:  # the key was cut off, so it ends where its lines stop
@@ -68,18 +89,46 @@ def _from_ending(data: bytes, start: int, end: int) -> Iterator[Span]:
         yield first, end, 0.9
 
 
+def _unmarked_key(data: bytes, start: int, end: int) -> Iterator[Span]:
+    while line := _NEXT_LINE.match(data, end, start + LONGEST_KEY):
+        end = line.end()
+    yield start, end, 0.9
+
+
 def _random(data: bytes, start: int, end: int) -> Iterator[Span]:
-    start += data[start - 1 : start] == b"\\"  # the letter of a written-out line break
+    if data[start - 1 : start] == b"\\":
+        if data[start] not in b"nrt":
+            return  # bytes, written as escapes
+        start += 1
     value = from_utf8(data[start:end])
-    if not is_random(value) or is_example(value) or _PUBLIC_START.match(value):
+    prefixed = _PREFIXED.match(value)
+    sample = value[prefixed.end() if prefixed else 0 :][:256]
+    # Without a prefix, text in one case is a digest or an id far more often than a secret.
+    one_case = sample in (sample.lower(), sample.upper())
+    if len(sample) < (32 if not prefixed else 24 if one_case else 20) or (one_case and not prefixed):
+        return
+    if not is_random(sample) or is_example(sample) or _PUBLIC_START.match(value) or _encodes_words(sample):
         return
     before = data[max(0, start - 100) : start]
+    in_a_file_name = _EXTENSION.match(data, end) or (
+        one_case and (before.endswith((b"/", b"--")) or "/" in sample)
+    )
     # Lines of base64 one after another are a certificate or an attachment.
-    wrapped = (len(value) >= 60 and _WRAPPED.match(data, end)) or _WRAPPED_BEFORE.search(before)
-    if wrapped or _PUBLIC_BEFORE.search(before):
-        return
-    if len(value) >= 32 or re.match(r"[a-z]{2,10}[_-]", value):
+    wrapped = not prefixed and (
+        (len(value) >= 60 and _WRAPPED.match(data, end)) or _WRAPPED_BEFORE.search(before)
+    )
+    if not (in_a_file_name or wrapped or _PUBLIC_BEFORE.search(before)):
         yield start, end, 0.6
+
+
+def _encodes_words(sample: str) -> bool:
+    """Whether it is base64 for ordinary text, which hides nothing and is not random."""
+    # It may be a piece that starts anywhere in a group of four.
+    for letters in (sample[skip:].rstrip("=") for skip in range(4)):
+        decoded = base64.urlsafe_b64decode(letters[: len(letters) // 4 * 4]).decode(errors="replace")[2:-2]
+        if "\ufffd" not in decoded and not re.search("(?i)pass|secret|key|token", decoded):
+            return bool(ALPHABET.search(decoded) or re.search("[^!-~]|[<>@]", decoded))
+    return False
 
 
 RULES = (
@@ -105,12 +154,28 @@ RULES = (
         trigger="Private-Lines",
     ),
     Rule(
+        "private-key-unmarked",
+        "private_key",
+        f"(?:{_KEY_STARTS})[A-Za-z0-9+/]{{32,}}={{0,2}}",
+        0.9,
+        refine=_unmarked_key,
+        trigger=_KEY_STARTS,
+    ),
+    Rule(
         "random",
         "high_entropy",
         "[A-Za-z0-9][A-Za-z0-9+/_-]{23,}={0,2}",
         0.6,
         refine=_random,
-        # Changes of case and digit that random text nearly always has, and names in code seldom do.
-        trigger="[a-z][0-9]+[A-Z][A-Za-z]*[0-9]|[A-Z][0-9]+[a-z]+[A-Z0-9]|[0-9][a-wyz]+[A-Z]+[0-9]|[0-9][A-Z]+[a-z]{1,2}[A-Z0-9]",
+        # A digit and then a change of case, which random text nearly always has and names in code seldom do.
+        trigger="[0-9](?:[A-Z]+[a-z]+[A-Z0-9]|[a-tvwyz]+[A-Z]+[a-z0-9])",
+    ),
+    Rule(
+        "prefixed-random",
+        "high_entropy",
+        r"\b(?:[a-z][a-z0-9]{1,11}[_-]){1,3}[a-z0-9]{24,}\b",
+        0.6,
+        refine=_random,
+        trigger="[0-9][a-wyz]+[0-9]+[a-z]+[0-9]",
     ),
 )

@@ -1,259 +1,245 @@
-"""Secrets that only the words around them give away: in code, settings, shell, URLs and prose."""
+"""Secrets that only the words around them give away: in code, settings, shell, URLs and prose.
+
+A pattern here finds only the words and the start of the value. So one that is turned down hides nothing
+after it, and a value may run on into the next block.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from waystation.gates.engine import Rule, Span, from_utf8
-from waystation.gates.secrets.shape import is_example, is_keylike, wordiness
+from waystation.gates.secrets.shape import is_example, is_keylike, is_mixed, wordiness
+from waystation.gates.secrets.values import (
+    Value,
+    is_generated,
+    is_key,
+    is_password,
+    is_spoken_secret,
+    read_value,
+)
 
-_PASSWORD = r"pass(?:word|wd|phrase|code)|pwd|[_.-]pass|[_.-]pw|\bpass"
+Judge = Callable[[Value], bool]
+
+_PASSWORD = r"(?:pass(?:word|wd|phrase|code)\w*|pwd|(?:\b|_|db|user|admin|root)(?:pass|pw|psw|pswd|psk))"
 _KEY = (
-    r"secret|token|credentials?|secretid|[_.-]auth|_salt|[_.-]sk|"
-    r"(?:api|access|secret|private|app|auth|client|signing|encryption|master|licen[cs]e|subscription|service|"
-    r"admin|aes|hmac|session|consumer|sign|mch)[_. -]?key(?:[_-]?(?:id|base))?|(?-i:[A-Z]_KEY)"
+    r"(?:(?:secret|(?:api|access|private|app|auth|client|signing|encryption|master|licen[cs]e|subscription|"
+    r"service|admin|aes|hmac|consumer|account)[_. -]?(?:key|token))\w*|token|credentials?|secret key)"
 )
-_ASSIGNS = r"""[0-9]?(?:\\?["'`]\]?)?(?:: ?str)?[ \t]*(?::=|=>|[:=]|：)[ \t]*"""
-_QUOTED = r"""[bru]?(?:"(?:[^"\\\n\x00]|\\[^"\n])+"|'[^'\n\x00]+'|`[^`\n\x00]+`|\\"[^"\\\n\x00]+\\")"""
-_BARE = r"""[!#-&(-<?-\[\]-_a-~][!#-&(-\[\]-_a-~]*"""
-_VALUE = f"({_QUOTED}|{_BARE})"
-_CHINESE_IS = r"(?:[ \t]*(?:是|为|為|改为|改成|设为|设置为|重置为|：|:|=))+[ \t]*[“「]?"
+_KEY_WORDS = r"""secret|(?:api|ss|[tcs]e|app|auth|nt|ng|[io]n|er|aes|mac)[_. -]?(?:key|token)|(?:token|credentials?) *[\\"'`*:=>：]"""
+_DIGIT_IN_WORD = "[0-9][a-wyz][a-z0-9]{5}"
+_ANY_KEY = r"(?:key(?:[_\d]\w*)?|(?:token|auth|cred|salt|signature)\w*|(?:\b|_)(?:[as]k|pat|sid|api))"
+_QUOTE = r"""\\?["'`]"""
+_ASSIGNS = (
+    # In code, settings, headers and Markdown
+    rf"(?:(?:{_QUOTE}\]?|\*\*)?(?:: ?(?:&?str|string)| string)?[ \t]*(?::=|=>|[:=]|：)(?:\*\*)?[ \t]*"
+    # In XML, and in lists of names with values
+    rf"""|>|"? value=|"?,?\r?\n[ \t\d]*"?value"?: *|", ?"value": ?)"""
+)
+_CHINESE_IS = r"(?:[ \t]*(?:就?是|[为為]|(?:修?改|设置?|重置|更新|换)[为成]|：|:|=|\*\*))+[ \t]*[“「【]?"
 _DATABASES = (
-    "postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|amqps?|mssql|sqlserver|oracle|clickhouse|cockroachdb"
+    "postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|valkey|amqps?|mssql|sqlserver|oracle|clickhouse|"
+    "cockroachdb|neo4j|snowflake|redshift|couchdb"
 )
-
-_CODE = re.compile(
-    r"[!~*&+-]?[A-Za-z_$@][\w$]*(?:(?:\??\.|->|::)[\w$#]+)*(?:[(\[<].*)?[\])},;:!?]*|[(\[{/].*"
-)
-_STOCK_WORDS = re.compile(
-    r"(?i)(?:[\W_]|my|the|a|an|new|old|no|not|some|user|db|test|fake|dummy|sample|example|bad|wrong|invalid|"
-    r"pass(?:word|wd|phrase)?|pwd|secret|token|key|foo|bar|baz|spam|eggs|blah|none|null|nil|true|false|"
-    r"undefined|string|str|required|optional|hidden|empty|text|value|bytes|boolean|number|any|change|me)+"
-)
+_USER_AND_PASSWORD = r"""[^\s:/@"'\x00]*:[^\s/"'\x00]+@"""
+# How a value can start. Plain lower-case names, of which code is full, are left out where they can be.
+_ANY = r"[!-<>-~]"
+_ODD = r"""(?:[bruL@]?\\?["'`]|[A-Za-z_.+/-]*[0-9@#$%^&*!]|(?-i:[a-z]*[A-Z]+[a-z]{1,2}[A-Z]))"""
+_STRING = r"""[bru]?["']"""
+_NUMBERED = rf"(?:b?{_QUOTE})?[\w+/-]*{_DIGIT_IN_WORD}"
 
 
-def _value_at(data: bytes, start: int, end: int) -> tuple[int, int, bool]:
-    """The value without its quotes or what ends a bare one, and whether it was quoted."""
-    if data[end - 1] in b"\"'`":
-        opening = data.index(data[end - 1], start) + 1
-        return opening, end - 1 - (data.startswith(b"\\", start)), True
-    key = data[max(0, start - 40) : start]
-    if re.search(rb"[?&;][\w.-]+=$", key) and (cut := re.search(rb"[&;]", data[start:end])):
-        end = start + cut.start()  # one field of a query or a connection string
-    return start, start + len(data[start:end].rstrip(b",;")), False
+def _after(name: str, type_: str, trigger: str, words: str, first: str, judge: Judge) -> Rule:
+    """The value that follows `words`, if it starts as `first` says.
+
+    Triggers are little more than words, because every loop in one multiplies the states of the Set.
+    """
+    spoken = judge is is_spoken_secret
+    confidence = 0.75 if spoken or judge is is_generated else 0.85
+
+    def refine(data: bytes, start: int, _end: int) -> Iterator[Span]:
+        if (value := read_value(data, start, spoken)) and judge(value):
+            yield value.start, value.end, confidence
+
+    return Rule(name, type_, f"(?i){words}({first})", confidence, refine=refine, trigger=f"(?i){trigger}")
 
 
-def _assigned_password(data: bytes, start: int, end: int) -> Iterator[Span]:
-    before = data[max(0, start - 60) : start].rpartition(b"\n")[2]
-    ends_line = data[end : end + 1] in b"\r\n\"'\\" and data[end - 1] not in b",;"
-    start, end, quoted = _value_at(data, start, end)
-    value = from_utf8(data[start:end])
-    if not 4 <= len(value) <= 200 or is_example(value) or _STOCK_WORDS.fullmatch(value):
-        return
-    if value[0] in "/~" and (value.count("/") > 1 or b"PWD" in before):
-        return  # a folder
-    if quoted:
-        prose = " " in value and (
-            value[-1] in " .:?" or "pass" in value.lower() or b"phrase" not in before.lower()
-        )
-        likely = not prose and (value.isascii() or any(map(str.isdigit, value))) and _is_strong(value, before)
-    elif _CODE.fullmatch(value) and not _is_mixed(value):
-        # A plain word is a value in `NAME=word` and `name: word`, and a variable anywhere else.
-        setting = re.search(rb"[A-Z]=$|^[\s\d-]*[\w.-]*(?:word|wd): +$", before)
-        likely = bool(setting) and ends_line and value.isalpha() and value.islower() and len(value) > 5
-    else:
-        likely = len(value) > 5 and not re.match(r"[\w.$]+[(\[]|[(\[{]", value)
-    if likely:
-        yield start, end, 0.85
+def _is_chosen(value: Value) -> bool:
+    return " " not in value.text
 
 
-def _is_strong(value: str, before: bytes) -> bool:
-    """A plain word needs the whole word `password` beside it, and a name in code is never one."""
-    if _is_mixed(value) or not re.fullmatch(r"[\w.-]+", value) or value.isdigit():
-        return len(value) > 5 or value.isdigit()
+def _is_passed_password(value: Value) -> bool:
+    return is_password(value) and (is_mixed(value.text) or value.name.isupper())
+
+
+def _is_spoken_key(value: Value) -> bool:
+    return len(value.text) >= 12 and is_mixed(value.text) and is_key(value._replace(name="", quoted=False))
+
+
+def _has_password(url: str) -> bool:
+    password = url.partition("://")[2].partition(":")[2].rpartition("@")[0]
+    return password.isalnum() or not is_example(password)
+
+
+def _is_url_password(value: str) -> bool:
     return (
-        len(value) > 5
-        and "pass" not in value.lower()
-        and bool(re.search(rb"(?i)pass(?:word|phrase)", before))
+        len(value) > 5 and not is_example(value) and not value.isdigit() and ("%" in value or is_mixed(value))
     )
 
 
-def _is_mixed(value: str) -> bool:
-    """Letters with digits, in something that is not a call, a subscript or an attribute."""
-    if re.match(
-        r"[\w.$]+[(\[]|(?:self|this)\.|[a-z_]+\.[a-z_]+[0-9]?\W*$|[a-z_]*(?:pass|pwd)[a-z_]*[0-9]\W*$", value
-    ):
-        return False
-    return any(map(str.isdigit, value)) and any(map(str.isalpha, value))
-
-
-def _assigned_key(data: bytes, start: int, end: int) -> Iterator[Span]:
-    named_secret = b"secret" in data[max(0, start - 24) : start].lower()
-    start, end, quoted = _value_at(data, start, end)
-    value = from_utf8(data[start:end])
-    if len(value) < 8 or not value.isascii() or " " in value or "://" in value or is_example(value):
-        return
-    if value.startswith(("./", "../", "~/")) or re.fullmatch(
-        r"[\w/.-]+\.(?:pem|key|json|txt|crt|js|py)", value
-    ):
-        return
-    literal = quoted or bool(re.fullmatch(rb"[A-Z]=", data[start - 2 : start]))
-    if _is_mixed(value):
-        likely = literal or not _CODE.fullmatch(value) or (len(value) >= 16 and wordiness(value) < 0.75)
-        likely = (
-            likely and (named_secret or wordiness(value) < 0.85) and len(value) >= (8 if named_secret else 10)
-        )
-    elif (
-        len(value) >= 16 and re.fullmatch(r"[\w+/=-]+", value) and wordiness(value) < 0.6 and "_" not in value
-    ):
-        likely = True
-    else:
-        likely = (
-            literal
-            and named_secret
-            and len(value) >= 12
-            and value.islower()
-            and not _STOCK_WORDS.fullmatch(value)
-        )
-    if likely:
-        yield start, end, 0.8
-
-
-def _spoken(data: bytes, start: int, end: int) -> Iterator[Span]:
-    """In a sentence or a command, a bare value has to look like no word."""
-    start, end, quoted = _value_at(data, start, end)
-    value = from_utf8(data[start:end])
-    if not quoted:
-        value = value.rstrip(".,;:)")
-    unusual = _is_mixed(value) or value.isdigit() or re.search(r"\w[@#$%^&*!]+\w", value)
-    if (
-        _chosen(value)
-        and " " not in value
-        and (unusual or (quoted and value.isalnum() and b"," not in data[start - 3 : start]))
-    ):
-        yield start, start + len(value.encode(errors="replace")), 0.75
-
-
-def _in_url(value: str) -> bool:
-    password = value.partition("://")[2].partition(":")[2].rpartition("@")[0]
-    return not is_example(password) or (password.isalnum() and len(password) < 4)
-
-
-def _chosen(value: str) -> bool:
-    return len(value) > 5 and not is_example(value) and not _STOCK_WORDS.fullmatch(value)
-
-
 def _cookie_values(data: bytes, start: int, end: int) -> Iterator[Span]:
-    for pair in re.finditer(rb"([\w.-]+)=([^;\s]{12,})", data[start:end]):
-        if pair[1].lower() not in (b"expires", b"path", b"domain") and _is_cookie(from_utf8(pair[2])):
-            yield start + pair.start(2), start + pair.end(2), 0.85
+    for pair in data[start:end].split(b";"):
+        name, _, value = pair.rstrip().partition(b"=")
+        if name.strip().lower() not in (b"expires", b"path", b"domain") and _is_cookie(from_utf8(value)):
+            yield start + len(name) + 1, start + len(name) + 1 + len(value), 0.85
+        start += len(pair) + 1
 
 
 def _is_cookie(value: str) -> bool:
-    return _is_mixed(value) and wordiness(value) < 0.75 and not is_example(value)
+    return (
+        len(value) >= 12
+        and " " not in value
+        and is_mixed(value)
+        and wordiness(value) < 0.7
+        and not is_example(value)
+    )
 
 
-def _said(name: str, type_: str, lead: str) -> Rule:
-    return Rule(name, type_, lead + _VALUE, 0.75, refine=_spoken)
+def _password(name: str, trigger: str, words: str, first: str, judge: Judge = is_spoken_secret) -> Rule:
+    return _after(name, "password", trigger, words, first, judge)
 
 
 RULES = (
-    Rule(
+    _password(
         "assigned-password",
-        "password",
-        f"(?i)(?:{_PASSWORD}){_ASSIGNS}{_VALUE}",
-        0.85,
-        refine=_assigned_password,
-        trigger=f"(?i)(?:{_PASSWORD}){_ASSIGNS}[!-<>-~]",
+        r"""pass(?:w|ph|c)|pwd|(?:pass|pw|psw|pswd|psk) *[\\"'`*:=>：]""",
+        _PASSWORD + _ASSIGNS,
+        _ANY,
+        is_password,
     ),
-    Rule(
-        "assigned-key",
-        "api_key",
-        f"(?i)(?:{_KEY}){_ASSIGNS}{_VALUE}",
-        0.8,
-        refine=_assigned_key,
-        trigger=f"(?i)(?:{_KEY}){_ASSIGNS}[!-'*-~]{{8}}",
+    _password(
+        "password-argument",
+        r"""password|_pass["']""",
+        r"""(?:(?:[a-z]_?password|_pass)["'], ?|(?:set|with)_?password\(|\.password\(|password ===? )""",
+        _STRING,
+        _is_passed_password,
     ),
-    Rule(
-        "aws-secret",
-        "aws_key",
-        r"""(?i)(?:aws_?secret_?(?:access_?)?key|secret_?access_?key)["'\s:=]+([A-Za-z0-9+/]{40})""",
-        0.95,
-        is_keylike,
-        trigger="(?i)aws_?secret|secret_?access",
+    _password(
+        "login-argument",
+        r"""(?:login|auth ?=? ?|credentials?|authenticate)\(["']""",
+        r"""(?:login|auth ?= ?|basic_?auth|credentials?|authenticate)\(["'][^"'\n]*["'], ?""",
+        _STRING,
+        _is_passed_password,
     ),
-    _said(
+    _password(
+        "sql-password",
+        "identified |password '",
+        r"(?:identified (?:with \w+ )?by|(?:with|login|encrypted) password) ",
+        "'",
+        _is_chosen,
+    ),
+    _password(
         "said-password",
-        "password",
-        r"(?i)\b(?:pass(?:word|phrase|code)|pwd)(?: for [\w@. -]+?)? (?:(?:is|was|to|now|as|set|be):? +)*",
+        "pass(?:w|ph|c)|pwd|pw[ :]",
+        r"(?:\b|_)(?:pass(?:word|phrase|code)|passwd|pwd|pw)(?: (?:for|of|on|to)(?: [\w@.'-]+){1,4})??"
+        r"(?:(?: (?:is|was|to|now|as|set|be|will|has|been|changed|reset|should|still|[|-]))*:?[ \t]+)",
+        _ODD,
     ),
-    _said("said-key", "api_key", r"(?i)\b(?:api key|access key|secret key|secret|token) (?:is|was):? +"),
-    _said("said-password-zh", "password", rf"(?:密码|密碼|口令)(?:{_CHINESE_IS}| ?)"),
-    _said(
-        "said-key-zh",
-        "api_key",
-        rf"(?:(?:密钥|秘钥|密鑰|私钥|令牌|授权码|凭证){_CHINESE_IS}|(?i:token|secret|key) ?[是为] ?)",
-    ),
-    _said(
+    _password("said-password-zh", "密码|密碼|口令", rf"(?:密码|密碼|口令)(?:{_CHINESE_IS}| ?\|? ?)", _ANY),
+    _password(
         "password-option",
-        "password",
-        r"(?:--(?:password|passwd|pass|requirepass) +|\brequirepass +|sshpass -p *|redis-cli .*-a +|\bmysql(?:dump|admin)? .*?-p)",
-    ),
-    _said("key-option", "api_key", r"--(?:[a-z]+-)?(?:token|secret|api-?key) +"),
-    _said("sql-password", "password", r"(?i)\bidentified (?:with \w+ )?by +"),
-    _said("password-argument", "password", r"""(?i)(?:set_?password\(|password["'], *)"""),
-    _said("key-argument", "api_key", r"""(?i)(?:api_?key|_secret|secret_key|_token)["'](?:, *| +value=)"""),
-    _said(
-        "named-value",
-        "password",
-        r"""(?:PASSWORD|SECRET|TOKEN|_KEY)["']?,?\s+(?:\d+\s+)?["']?value["']?: *""",
+        "-pass|(?:require|store|key|ssh)pass|masterauth|redis-cli|docker login|mongo|sqlcmd|mysql| -u |--user ",
+        r"(?:--pass +|(?:requirepass|masterauth) +|-(?:store|key)pass +|sshpass -p *|-pass(?:in|out)? pass:"
+        r"|redis-cli(?: \S+){0,6}? -a +|(?:docker login|mongo(?:sh)?|sqlcmd)(?: \S+){0,6}? -p +"
+        r"""|\bmysql(?:dump|admin)?(?: \S+){0,8}? (?-i:-p)|(?: -u|--user) ["']?[\w.@-]+:)""",
+        _ANY,
     ),
     Rule(
-        "xml-secret", "password", r"(?i)<\w*(?:password|secret|token|apikey)>([^<\s\x00]+)</", 0.85, _chosen
-    ),
-    Rule(
-        "curl-user",
+        "url-password",
         "password",
-        r"""\bcurl .*(?:-u|--user) +["']?[\w.@-]+:([^\s"'\x00]+)""",
+        r"""://[^\s:/@"'\x00]*:([^\s/"'\x00]+)@\w""",
         0.85,
-        _chosen,
-        trigger="curl ",
+        _is_url_password,
+        trigger=r"://[^\s:/@]*:[^\s/@]+@",
     ),
     Rule(
-        "authorization",
-        "api_key",
-        r"(?i)(?:\bbearer|authorization\W{1,6}(?:basic|token|apikey)) +([\w.~+/-]{11,}[\w~+/-]=*)",
+        "dsn-password",
+        "password",
+        r"""\w:([^\s:/"'\x00]+)@(?:tcp|unix)\(""",
         0.85,
-        lambda value: is_keylike(value) and wordiness(value) < 0.9,
-        trigger=r"(?i)(?:bearer|basic|token|apikey) +[\w.~+/-]{12}",
+        _is_url_password,
+        trigger=r"@(?:tcp|unix)\(",
+    ),
+    Rule(
+        "password-hash",
+        "password",
+        r"\$(?:2[aby]|argon2i?d?|apr1|[156y])\$[\w$./+=,]{28,}",
+        0.9,
+        trigger=r"\$(?:2[aby]|argon2i?d?|apr1|[156y])\$",
     ),
     Rule(
         "database-url",
         "database_url",
-        rf"""(?:{_DATABASES})(?:\+\w+)?://[^\s:/@"'\x00]*:[^\s"'\x00]+@[\w\[][!#-&*+\--;=?-\[\]-_a-z~,]*""",
+        rf"""(?:{_DATABASES})(?:\+\w+)?://{_USER_AND_PASSWORD}[\w.:,%/?=&+\[\]-]*[\w/]""",
         0.95,
-        _in_url,
-        trigger=r"://[^\s:/@]*:[^\s@]+@",
+        _has_password,
+        trigger=rf"(?:{_DATABASES})(?:\+\w+)?://",
     ),
-    Rule("url-password", "password", r"""://[^\s:/@"'\x00]*:([^\s/"'\x00]+)@[\w\[]""", 0.85, _chosen),
+    _after("assigned-key", "api_key", _KEY_WORDS, _KEY + _ASSIGNS, rf"{_ODD}|(?-i:[A-Z]\w{{11}})", is_key),
+    _after("assigned-random", "api_key", _DIGIT_IN_WORD, _ANY_KEY + _ASSIGNS, _NUMBERED, is_generated),
+    _after(
+        "key-argument",
+        "api_key",
+        _DIGIT_IN_WORD,
+        rf"""{_KEY}(?:["'], ?|\(| ===? )""",
+        _STRING + _NUMBERED,
+        _is_spoken_key,
+    ),
+    _after(
+        "said-key",
+        "api_key",
+        _DIGIT_IN_WORD,
+        r"(?:key|secret|token)(?:(?: for(?: [\w@.'-]+){1,4})?(?: (?:is|was|to|now|as|[|-]))*:? +| ?[是为] ?)",
+        _NUMBERED,
+        _is_spoken_key,
+    ),
+    _after(
+        "said-key-zh",
+        "api_key",
+        "[密秘私][钥鑰]|令牌|授权码|凭[证据]",
+        rf"(?:[密秘私][钥鑰]|令牌|授权码|凭[证据])(?:{_CHINESE_IS}| ?)",
+        _ANY,
+        is_spoken_secret,
+    ),
     Rule(
-        "password-hash",
-        "password",
-        r"\$(?:2[aby]\$\d\d|argon2i?d?|apr1|[56y])\$[\w./$=,+]{30,}",
-        0.9,
-        trigger=r"\$(?:2[aby]|argon2\w*|apr1|[56y])\$",
+        "aws-secret",
+        "aws_key",
+        r"""(?i)(?:aws_?secret_?(?:access_?)?key|secret[_ ]?access[_ ]?key)[\\"'\s:=]+([A-Za-z0-9+/]{40,})""",
+        0.95,
+        is_keylike,
+        trigger="(?i)aws_?secret|secret[_ ]?access",
+    ),
+    Rule(
+        "authorization",
+        "api_key",
+        r"""(?i)(?:\bbearer|authorization[\\"'\]:=, ]+(?:basic|token|bot|apikey)) +([\w.~+/-]{11,}[\w+/]=*)""",
+        0.85,
+        lambda value: is_keylike(value) and (is_mixed(value) or wordiness(value) < 0.7),
+        trigger="(?i)bearer |authorization",
     ),
     Rule(
         "cookie-header",
         "cookie",
-        r"""(?i)cookie["']?: *["']?([\w.-]+=[^\n"'\\\x00]+)""",
+        r"""(?i)(?:cookies?[\\"'\]]* ?[:=：]|--cookie| -b)[ \\"']*([\w.-]+=[ !#-&(-\[\]-~]+)""",
         0.85,
         refine=_cookie_values,
+        trigger="(?i)cookie| -b ",
     ),
     Rule(
         "session-cookie",
         "cookie",
-        r"(?i)(?:sess(?:ion)?_?id|_session|connect\.sid|SESSDATA|BDUSS)=([\w%.:*-]{16,})",
-        0.85,
-        _is_cookie,
+        r"""(?i)(?:sess(?:ion)?(?:_?id)?|connect\.sid|[cx]srf_?token|SESSDATA|BDUSS)(?:=|["']: ?["'])([\w%.:*+/-]{16,}=*)""",
+        0.7,
+        lambda value: _is_cookie(value) and not re.fullmatch("[0-9a-f]{8}-[0-9a-f-]{27}", value),
+        trigger=r"""(?i)sess(?:ion)?(?:_?id)?[="']|connect\.sid|srf_?token|SESSDATA|BDUSS""",
     ),
 )

@@ -1,38 +1,65 @@
-"""Whether a value looks made by a random generator, or written as an example."""
+"""Whether a value looks made by a random generator, chosen by a person, or written as an example."""
 
 import re
 
 _WORDLIKE = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{5,}")
-_VOWEL = re.compile("[aeiouyAEIOUY]")
-_ALPHABET = re.compile("(?i)abcdefgh|stuvwxyz|23456789|qwertyui")
+_UNSPEAKABLE = re.compile("(?i)^[^aeiouy]+$|[^aeiouy]{5}|^[a-f]{5,}$|q[^ul]|[jvz][^aeiouyz]")
+ALPHABET = re.compile("(?i)abcdefgh|stuvwxyz|23456789|qwertyui")
 _FILLER = re.compile(
-    r"(?i)x{6}|\*{3}|\.\.\.|…|0{12}|your[_ -]|[_-]here$|placeholder|redacted|^wsmask_|^\[(hash|vault):"
+    r"(?i)x{6}|\*{3}|\.\.\.|…|0{12}|your[_ -]|[_-]here$|placeholder|redacted|wsmask_|\[(hash|vault):"
 )
 _TEMPLATE = re.compile(
-    r"^(\$[({]|\$[A-Za-z_]+$|\$[A-Z_][A-Z_0-9]*$|%\w+%$|%[s(]|#\{|<.*>$|\{.*\}$)|\{\{|\$\{|\{\w*\}"
+    r"^(\$[({]|\$[a-z_]+$|\$[A-Z_][A-Z_0-9]*$|\$env:|%\w+%$|%[sr(]|#\{|<.*>$|\{[\w.]*\}$|\[[\w ]+\]$)"
+    r"|\{\{|\$\{\w|\{[a-z_.]*\}"
+)
+_STOCK_WORDS = re.compile(
+    r"(?i)(?:[\W_]|my|the|an?|new|old|not?|some|user|db|test|fake|dummy|sample|example|bad|wrong|invalid|api|"
+    r"pass(?:word|wd|phrase)?|pwd|secret|token|key|foo|bar|baz|spam|eggs|blah|none|null|nil|true|false|set|"
+    r"undefined|str(?:ing)?|required|optional|hidden|empty|text|value|bytes|bool(?:ean)?|number|any|access|"
+    r"default|unknown|missing|disabled|enabled|include|object|function|current|incorrect|client|auth)+"
+)
+# A call, a subscript, an attribute, or a variable that is named after what it holds.
+_EXPRESSION = re.compile(
+    r"[!*&(]?[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[\w$#]+)*(?:[(\[](?:$|[\w$.,=:*'-]*(?:$|[()\[\]][\w.()\[\],;]*$)))"
+    r"|\[\w+\]|[a-z]\w*\.[A-Z][A-Za-z]+$|\(?(?:self|this|os|env|process|exports|settings|config|opts|options|args|var|secrets)[.:]"
+    r"|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+[0-9]?\W?$"
+    r"|(?=.*(?:[a-z_][Pp]ass|[Pp]wd|[Tt]oken|[Kk]ey|[Ss]ecret|^pass))[A-Za-z_]+[0-9]?\W?$"
+    r"|[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+$"
 )
 
 
 def is_example(value: str) -> bool:
     """A template, a blank to fill in, or one of our own stand-ins."""
-    return bool(_FILLER.search(value) or _TEMPLATE.search(value)) or len(set(value)) < 3
+    stock = len(value) < 40 and _STOCK_WORDS.fullmatch(value)
+    return bool(stock or _FILLER.search(value) or _TEMPLATE.search(value)) or len(set(value)) < 2
+
+
+def is_expression(value: str) -> bool:
+    return bool(_EXPRESSION.match(value))
+
+
+def is_mixed(value: str) -> bool:
+    """Letters with digits or with symbols, as a password has and a word has not."""
+    return bool(
+        re.search("[A-Za-z]", value) and re.search(r"[0-9]|\w[@#$%^&*!+]+\w|[A-Z].*[!@#$]$", value[:200])
+    )
 
 
 def wordiness(value: str) -> float:
-    """The share of a value that reads as words: near 0.3 for random text, and over 0.7 for a name in code."""
-    words = (word for word in _WORDLIKE.findall(value) if _VOWEL.search(word))
+    """The share of a value that reads as words: near 0.2 for random text, and over 0.7 for a name in code."""
+    words = (word for word in _WORDLIKE.findall(value) if not _UNSPEAKABLE.search(word))
     return sum(map(len, words)) / max(1, sum(map(str.isalnum, value)))
 
 
 def is_random(value: str) -> bool:
-    """With no context to go by, it takes both cases, digits, and few words."""
+    """With no context to go by, it takes digits among the letters, much variety, and few words."""
+    pieces = re.findall("[A-Za-z0-9]+", value)
     return (
-        value != value.lower()
-        and value != value.upper()
-        and sum(map(str.isdigit, value)) >= 2
-        and len(set(value)) >= min(len(value) // 2, 20)
-        and wordiness(value) < 0.55
-        and not _ALPHABET.search(value)
+        len(re.findall("[A-Za-z][0-9]|[0-9][A-Za-z]", value)) >= 2
+        and len(set(value)) >= min(len(value) // 2, 10)
+        and max(map(len, pieces)) >= 12
+        and wordiness(value) < 0.62
+        and not ALPHABET.search(value)
     )
 
 

@@ -16,7 +16,7 @@ _PREFIXED = (
     ("openai", "sk-(?:proj|svcacct|admin|None)-", _WORD, 20),
     ("openrouter", "sk-or-", _WORD, 20),
     ("deepseek-qwen-kimi-siliconflow", "sk-", _WORD, 20),
-    ("modelscope", "ms-[0-9a-f]{8}-", "[0-9a-f-]", 27),
+    ("modelscope", "ms-", "[0-9a-f-]", 36),
     ("baidu-qianfan", "bce-v3/", "[A-Za-z0-9/-]", 30),
     ("groq", "gsk_", _ALNUM, 30),
     ("xai", "xai-", _ALNUM, 30),
@@ -72,7 +72,6 @@ _PREFIXED = (
     ("aiven", "AVNS_", _WORD, 16),
     ("xata", "xau_", _ALNUM, 30),
     ("prefect", "pn[ub]_", _ALNUM, 30),
-    ("airtable", r"pat[A-Za-z0-9]{14}\.", _HEX, 64),
     # Code and packages
     ("gitlab", "gl(?:pat|dt|rt|ptt|ft|soat|cbt|imt|agent|oas|ffct)-", _DOTTED, 20),
     ("gitlab-runner", "GR1348941", _WORD, 20),
@@ -102,7 +101,8 @@ _PREFIXED = (
     ("stripe", "[sr]k_(?:live|test|prod)_", _ALNUM, 10),
     ("webhook-secret", "whsec_", _BASE64, 24),
     ("elevenlabs", "sk_", _ALNUM, 32),
-    ("square", "(?:sq0(?:atp|csp)-|EAAA)", _WORD, 22),
+    ("square", "sq0(?:atp|csp)-", _WORD, 22),
+    ("square-access", "EAAA[El]", _WORD, 55),
     ("shopify", "shp(?:at|ca|pa|ss)_", _HEX, 32),
     ("braintree", r"access_token\$production\$", "[a-z0-9$]", 40),
     ("razorpay", "rzp_(?:live|test)_", _ALNUM, 14),
@@ -118,7 +118,6 @@ _PREFIXED = (
     ("sendgrid", r"SG\.", _DOTTED, 40),
     ("mailgun", "key-", _ALNUM, 32),
     ("brevo", "x(?:key|smtp)sib-", _WORD, 60),
-    ("resend", "re_[A-Za-z0-9]{8}_", _ALNUM, 20),
     ("twilio", "SK", _HEX, 32),
     ("dingtalk-signing", "SEC", _HEX, 64),
     ("serverchan", "SCT[0-9]{4}", _ALNUM, 20),
@@ -139,7 +138,9 @@ _PREFIXED = (
 
 # Name, a short piece that every such key holds, and the whole of it. A group is the secret part.
 _SHAPED = (
-    ("glm", r"[0-9a-f]{6}\.[A-Za-z0-9]{16}\b", r"\b[0-9a-f]{32}\.[A-Za-z0-9]{16}\b"),
+    ("glm", r"[0-9][a-f]*[0-9][a-f]*[0-9][a-f]*\.[A-Za-z0-9]{8}", r"[0-9a-f]{32}\.[A-Za-z0-9]{16}\b"),
+    ("airtable", r"\.[a-f]*[0-9][0-9a-f]{7}", r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
+    ("resend", r"\bre_", r"\bre_[A-Za-z0-9]{8}_[A-Za-z0-9]{20,}"),
     (
         "azure-storage",
         "(?:AccountKey|SharedAccessKey)=",
@@ -149,7 +150,7 @@ _SHAPED = (
     ("azure-service", "JQQJ99", "[A-Za-z0-9]{52}JQQJ99[A-Za-z0-9]{20,}"),
     ("azure-signature", "[?&]sig=", "[?&]sig=([A-Za-z0-9%+/]{40,})"),
     ("terraform", r"\.atlasv1\.", r"[A-Za-z0-9]{14}\.atlasv1\.[A-Za-z0-9_=-]{40,}"),
-    ("mailchimp", r"[0-9a-f]-us[0-9]", r"\b[0-9a-f]{32}-us[0-9]{1,2}\b"),
+    ("mailchimp", "-us[0-9]", r"\b[0-9a-f]{32}-us[0-9]{1,2}\b"),
     ("telegram", "[0-9]:AA", "[0-9]{8,10}:AA[A-Za-z0-9_-]{30,}"),
     (
         "discord-bot",
@@ -180,7 +181,7 @@ def _prefixed(name: str, type_: str, prefix: str, characters: str, least: int) -
         pattern,
         0.9 if len(prefix) < 5 else 0.95,
         valid,
-        trigger=f"{START}{prefix}{characters}{{6}}",
+        trigger=prefix if len(prefix) > 4 else f"{prefix}{characters}{{3}}",
     )
 
 
