@@ -1,0 +1,139 @@
+"""Reads the value that follows a telling name, and judges whether it is a secret or only code about one."""
+
+import re
+from typing import NamedTuple
+
+from waystation.gates.engine import from_utf8
+from waystation.gates.secrets.shape import is_example, is_expression, is_mixed, is_random, wordiness
+
+_QUOTED = re.compile(
+    rb"""[bruL@]?(?:"((?:[^"\\\n\0]|\\[^\n\0]){1,4096})"|'([^'\n\0]{1,4096})'|`([^`\n\0]{1,4096})`"""
+    rb"""|\\"([^"\\\n\0]{1,4096})\\")"""
+)
+# It ends at a space, at Chinese text, at a written-out line break, and at a quote that closes something.
+_BARE = re.compile(
+    rb"""(?:[!#-&(-;=-\[\]-_a-~]|[\xc3-\xdf][\x80-\xbf]|\\(?![nrt"'\s])|["'`<](?=\w)){1,200}"""
+    rb"""(?:[\w+/.-]*=*)"""
+)
+# The next field of a query, a connection string, a call or an object.
+_NEXT_FIELD = re.compile(rb"""[&;,][\w.-]{1,30}=.|,"\w+|;\w+$(?<=Data|User)""")
+_NAME_BEFORE = re.compile(rb"([\w.-]+)\W*(?:str\W*|value\W*)?$")
+# `API_KEY_FILE` and its like say something about a secret without being one.
+_ABOUT = re.compile(
+    r"(?i)(?:file|path|dir|ur[il]|name|type|field|label|header|env|var|length|len|size|count|prompt|text|title|"
+    r"hint|message|msg|error|pattern|regexp?|re|format|policy|ref|arn|at|time|mode|method|prefix|endpoint|"
+    r"(?<!secret)(?<!secret_)(?<!key_)(?<!key)id|required|encod(?:ing|er)|hasher|input|algorithm|version|address|placeholder)s?$"
+)
+_PATH = re.compile(
+    r"(?:\.{0,2}|~)/[a-z._-]+(?:/|$)|[A-Z]:\\|\w+://|[\w/.-]+\.(?:pem|key|json|txt|crt|js|py)$"
+)
+_SENTENCE = re.compile(r"(?i)pass|[ .:?]$|^ |\b(?:the|is|a|to|be|not|for|of|must|enter|your|and|or|in)\b")
+
+
+class Value(NamedTuple):
+    start: int
+    end: int
+    text: str
+    quoted: bool
+    # The name that it is assigned to, and its line up to it.
+    name: str
+    before: bytes
+    ends_line: bool
+
+
+def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
+    """None if nothing is there but an example. In a `spoken` sentence, punctuation may follow the value."""
+    if quoted := _QUOTED.match(data, at):
+        start, end = quoted.span(quoted.lastindex or 0)
+    elif bare := _BARE.match(data, at, at + 4096):
+        field = _NEXT_FIELD.search(bare[0])
+        text = bare[0][: field and field.start()].rstrip(b".,;:" if spoken else b",;")
+        while text[-1:] in (b")", b"]", b"}") and not re.search(rb"[(\[{]", text):
+            text = text[:-1]
+        start, end = at, at + len(text)
+    else:
+        return None
+    value = from_utf8(data[start:end])
+    if len(value) < 4 or is_example(value) or _PATH.match(value):
+        return None
+    before = data[max(0, at - 70) : at]
+    name = _NAME_BEFORE.search(before)
+    ends_line = data[end : end + 1] in b"\r\n\"'\\ "
+    line = before.rpartition(b"\n")[2]
+    return Value(start, end, value, bool(quoted), name[1].decode() if name else "", line, ends_line)
+
+
+def is_password(value: Value) -> bool:
+    text = value.text
+    if len(text) > 200 or _ABOUT.search(value.name):
+        return False
+    if not value.quoted and not _is_variable_setting(value) and is_expression(text):
+        return False
+    if " " in text:
+        return not _SENTENCE.search(text) and (is_mixed(text) or (text.islower() and text.count(" ") > 1))
+    if text.isdigit():
+        return value.quoted or (len(text) > 5 and value.name.lower() != "pass")  # a count of passed tests
+    if is_mixed(text):
+        return len(text) > 5
+    if not text.isascii() or len(text) < 6:
+        return False
+    if _is_variable_setting(value) or (len(text) >= 12 and text.isalpha() and wordiness(text) < 0.6):
+        return True
+    # A plain word needs the whole word `password` beside it, in a place where it cannot be a variable.
+    in_settings = value.ends_line and re.search(rb"^[\s\d>+-]*[\w.-]*(?:word|wd)(?:: +|=)$", value.before)
+    return (
+        bool(re.search("(?i)pass(?:word|wd|phrase)$", value.name))
+        and bool(value.quoted or (in_settings and re.fullmatch("[a-z-]+", text)))
+        and "pass" not in text.lower()
+    )
+
+
+def is_key(value: Value) -> bool:
+    """For a value under a name such as `api_key` or `client_secret`."""
+    text = value.text
+    if len(text) < 8 or " " in text or not text.isascii() or _ABOUT.search(value.name):
+        return False
+    literal = value.quoted or _is_variable_setting(value)
+    if not literal and is_expression(text):
+        return False
+    if len(text) >= 16 and wordiness(text) < (0.8 if is_mixed(text) else 0.6):
+        return bool(re.search("[A-Za-z0-9]{8}", text)) or literal
+    # People choose these, as they do passwords. A bare `token` is as often a parser's.
+    chosen = re.search("(?i)secret|api|access|auth|app|signing|encryption|master|(?-i:_TOKEN)", value.name)
+    if is_mixed(text):
+        return bool(chosen) or (len(text) >= 10 and wordiness(text) < 0.6 and text.isalnum())
+    return bool(chosen and literal and len(text) >= 12 and text.islower() and "secret" in value.name.lower())
+
+
+def is_generated(value: Value) -> bool:
+    """For a value under a name such as `key`, which says little."""
+    harmless = re.search(
+        r"(?i)pub|cache|hash|sort|part|primary|foreign|idempot|author(?!iz)|object", value.name
+    )
+    token = re.fullmatch(r"[\w+/=.~-]{16,}", value.text, re.ASCII)
+    # Under a constant's name or a variable of the environment, a UUID is a key too.
+    uuid = re.fullmatch(r"[0-9a-f-]{36}", value.text) and value.name.isupper() and value.name != "KEY"
+    if not token or harmless or _ABOUT.search(value.name) or is_expression(value.text):
+        return False
+    return bool(uuid) or (is_random(value.text) and value.text.count("-") < 4)
+
+
+def is_spoken_secret(value: Value) -> bool:
+    """In a sentence or a command, a value has to look like no word, unless it is in quotes."""
+    text = value.text
+    if len(text) < 6 or len(text) > 200 or " " in text or (not value.quoted and is_expression(text)):
+        return False
+    if re.fullmatch(r"(?i)(?:sha|md|aes|utf|pbkdf|base|argon|rsa|v)[-\d.]+\w{0,2}|\d+[-.:/][\w.:/-]*", text):
+        return False
+    word = text.isalnum() and text.isascii()
+    return (
+        is_mixed(text)
+        or text.isdigit()
+        or (word and (value.quoted or (len(text) > 9 and not wordiness(text))))
+    )
+
+
+def _is_variable_setting(value: Value) -> bool:
+    return (
+        value.name.isupper() and value.before.endswith(value.name.encode() + b"=") and "(" not in value.text
+    )
