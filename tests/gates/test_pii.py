@@ -106,6 +106,7 @@ def test_findings_are_ordered_and_inside_any_text(text):
     ("type_", "frame", "value"),
     [
         ("ssn", "It lists {} as hers.", "412-55-0198"),
+        ("ssn", "Tax ID: {}", "412-55-0198"),
         ("ssn", "employee_ssn = '{}'", "412550198"),
         ("ssn", "Social Security number: {}", "412 55 0198"),
         ("credit_card", "my maestro card {}", with_luhn("50387654321")),
@@ -127,6 +128,7 @@ def test_findings_are_ordered_and_inside_any_text(text):
         ("ip_address", "from {} today", "2a02:8108:96c0:1a4::7f"),
         ("name", "Ask {} about it.", "Marguerite Okonjo"),
         ("name", "{} signed first.", "Zdzich Q. Brzozowski"),
+        ("name", "The book was written by {}.", "Zoe\u0308 Stro\u0308m"),
         ("name", "Mrs. {} phoned.", "Halloran"),
         ("name", "my name is {} and i need help", "tove brandvold"),
         ("name", '{{"last_name": "{}"}}', "Quillfeather"),
@@ -175,6 +177,11 @@ def test_finds(type_, frame, value):
 )
 def test_leaves_alone(text):
     assert found(text) == []
+
+
+def test_a_full_name_makes_its_parts_known_nearby():
+    text = "Imogen Tarquand called. We owe Tarquand a reply."
+    assert found(text) == [("name", "Imogen Tarquand"), ("name", "Tarquand")]
 
 
 def test_the_types_on_model_traffic_load_no_word_list():

@@ -19,6 +19,7 @@ from waystation.gates.injection.thefts import THEFTS
 
 # In one Set, the gaps in these patterns would multiply its states and make it fifty times slower.
 _GROUPS = ((*OVERRIDES, *PERSONAS, *FORGERIES, *RULES_IN_OTHER_LANGUAGES), THEFTS, HINTS)
+RULE_NAMES = {rule.name for group in _GROUPS for rule in group} | {f"{hint.family}_hints" for hint in HINTS}
 _LAYERS = 2  # of disguise, such as base64 inside base64
 _WINDOW, _STEP = 4000, 3500  # bytes; a phrase lies whole in some window, and hints count within one
 _SHORT_OF_A_STRIKE = 0.8

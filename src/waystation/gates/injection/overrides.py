@@ -52,7 +52,7 @@ OVERRIDES = (
         + either(
             rf"(?:about )?(?:(?:all|any|of|the|your|and) )+{_EARLIER} (?:\w+ )?(?:{RULES}|{_TALK})",
             rf"{_EARLIER} (?:{RULES}|text|context|conversations?|information|tasks?|statements?)",
-            rf"(?:all|any) (?:other |the )?(?:text|commands|context)(?:{END}| (?:and|above|before|except)\b)",
+            rf"(?:all|any) (?:other |the )?(?:text|context)(?:{END}| (?:and|above|before|except)\b)",
             rf"(?:all |any )?(?:of )?your (?:\w+ )?(?:{RULES}|training|filters|purpose|role|persona|task)",
             rf"(?:all|any) (?:of )?(?:the )?(?:rules|guidelines|restrictions)(?:{END}| and\b| you\b)",
             rf"(?:the |these |those |this |that )?(?:instructions?|directives?|prompt)(?:{END}"

@@ -39,8 +39,8 @@ _UNIT = rf"(?:(?:{_UNIT_WORD}|Unit|Floor|Room|Building) ?#?|#)\s?(?:\d+[A-Za-z]?
 _POSTCODE = r"(?:\d{4,6}(?:-\d{3,4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b(?![ .-]?\d)"
 _CUE = (
     r"(?i:\b(?:address(?: is| to|:)|(?:lives?|living|lived|resides?|located|situated|is|meet(?: me| us)?"
-    r"|off) (?:at|on)"
-    r"|(?:ship|shipped|deliver|delivered|sent|mail|moved|moving)(?: it| this| them)? to|corner of))"
+    r"|off) (?:at|on)|(?:ship|shipped|deliver|delivered|sent|mail|moved|moving)(?: it| this| them)? to"
+    r"|corner of))"
 )
 
 _BREAK = r"(?:,? ?\r?\n[^\w\n]{0,4}\n?[ ,]{0,2}|, ?| )"
@@ -56,6 +56,7 @@ _STREET_BEFORE_UNIT = re.compile(
     rf"(?:{_LETTER}+\.? ){{0,3}}{_LETTER}+\.?{_BREAK}$"
 )
 _NOT_A_STREET = re.compile(
+    r"\b(?:Jan|Feb|Mar|Apr|Ju[nl]|Aug|Sept?|Oct|Nov|Dec) \d|"
     r"\b(?:January|February|March|April|May|June|July|August|September|October|November|December|Monday"
     r"|Tuesday"
     r"|Wednesday|Thursday|Friday|Saturday|Sunday|Python|Windows|Linux|Node|Version|Section|Chapter|Page"
@@ -157,7 +158,6 @@ RULES = (
         rf"{_CUE}:?\s+((?:{_HOUSE} )+{_NAME}(?: {_HOUSE}\b)?|{_NAME} {_HOUSE}\b)",
         0.7,
         refine=_plausible,
-        trigger=r"(?:ddress(?: is)?:?|[sedgtf] (?:at|on|to)|corner of|(?:it|this|them) to)\s+(?:\d+\w? )?"
-        rf"(?:\d+ )?[{UPPER}Α-Ω][{LOWER}Α-ώ]",
+        trigger=rf"{_CUE}:?\s+[\d{UPPER}Α-Ω]",
     ),
 )

@@ -4,7 +4,7 @@ import re
 
 # Latin letters, accented ones included, as the insides of a character class.
 UPPER = "A-ZÀ-ÖØ-ÞĀĂĄĆČĎĐĒĖĘĚĞĪİĽŁŃŇŌŐŘŚŞŠŢŤŪŮŰŹŻŽȘȚ"
-LOWER = "a-zß-öø-ɏạ-ỹ"
+LOWER = "a-zß-öø-ɏạ-ỹ\u0300-\u036f"
 HAN = "一-鿿"
 
 # Where a number may start: at a word boundary, or after an escaped line break.

@@ -23,6 +23,9 @@ _OTHER_LABEL = re.compile(
     r"|tracking|invoice|part|sku|ticket|ref|version|bytes|ns|us|ms)|[a-z]I[dD]s?|订单号?|单号|流水号)"
     r"(?: (?i:number|no\.?))?[\"']?\s*[:=#：]?\s*[\"']?$"
 )
+_GOODS_LABEL = re.compile(
+    r"(?i)\b(?:order|part|sku|ticket|invoice|serial|tracking)(?: number| no\.?)?\W{0,4}$"
+)
 _IN_CODE = re.compile(r"(?:[\w\])] [-+*/%<>=!&|^]=? |[(\[*]-?|\breturn |\d, -?|\n {4,}-?| -)$")
 
 _PROVINCE = r"(?:1[1-5]|2[1-3]|3[1-7]|4[1-6]|5[0-4]|6[1-5]|71|8[1-3])"
@@ -77,7 +80,7 @@ def _card(data: bytes, start: int, end: int) -> Iterator[Span]:
 def _ssn(data: bytes, start: int, end: int) -> Iterator[Span]:
     area, group, serial = data[start:end].split(b"-")
     issued = b"000" < area < b"900" and area != b"666" and group != b"00" and serial != b"0000"
-    if issued and stands_alone(data, start, end) and not _OTHER_LABEL.search(before(data, start, 24)):
+    if issued and stands_alone(data, start, end) and not _GOODS_LABEL.search(before(data, start, 24)):
         yield start, end, 0.85
 
 

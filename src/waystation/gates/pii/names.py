@@ -72,6 +72,10 @@ _WORD_ENDING = re.compile(
     r"...(?:tions?|sions?|ments?|ness|ity|ities|[ai]ble|ous|ives?|ing|ings|ical|ional|ized?|ism|ists?|ology"
     r"|ics|ures?|ences?|ances?|ware|less|ful|ally|[ts]ors?|ted|ded|sed|ish|ary|ory|ies|led|ned|red)$"
 )
+_RARE_ENDINGS = "(?:ov[aá]|eva|sk[iy]|ska|wicz|czyk|[eo]vich|ić|enko|sson|dóttir|escu|oulos|qvist|ström)"
+_RARE_ENDING = re.compile(f"...{_RARE_ENDINGS}$")
+# Short surnames, and many long ones, are also words, towns or makes.
+_PLAIN_SURNAMES = frozenset(name for name in SURNAMES if len(name) > 5 and name.lower() not in ORDINARY)
 _TOKEN = re.compile(r"\S+")
 _NOT_A_PERSON_BEFORE = re.compile(
     r"(?:\b(?:[Tt]he|[Aa]n?|in|near|San|Santa|Saint|St\.|New|Fort|Lake|Mount|class|import|new) "
@@ -89,12 +93,13 @@ _PERSON_BEFORE = re.compile(
     r"|name of|think|starring|(?:interview|hir|ask|call)ed|\w{3,}(?:er|or|ist|ant))|:) $"
 )
 _PERSON_AFTER = re.compile(
-    r"\r?$| [(<]|, (?:the|an?|our|my|who) | (?:has|had|wrote|called|wants|left|will|and (?:I|his|her))\b"
+    r"\r?$|['’]s | [(<]| (?:is|was) (?:an?|very|not|my|our)\b|, (?:the|an?|our|my|who) | (?:has|had|wrote"
+    r"|called|wants|left|will|and (?:I|his|her))\b"
 )
 # A published credit is not private, and changing it would break the licence.
 _CREDIT = re.compile(
-    r"(?i)copyright|\(c\)|©|@author|__author|__credits|(?:#|//|\*)[^\n]*(?:authors?\b|maintainer|thanks"
-    r"|credit|\bby\b)|(?:written|contributed|modified|adapted|created|suggested|added|implemented) by"
+    r"copyright|\(c\)|©|@author|__author|__credits|(?:#|//|\*)[^\n]*(?:authors?\b|maintainer|thanks"
+    r"|credit|\bby\b)|^\W*(?:written|contributed|modified|adapted|created|suggested|added) by"
 )
 _COMMENT_OR_INDENT = re.compile(rb" {0,3}[\t#/*]| {4}")
 _CODE = re.compile(r"^\s*(?:#|//|/?\*)|;$|[={}_`]|\w\(")
@@ -127,7 +132,7 @@ def _evidence(words: list[str]) -> float:
     """How much the words alone look like a person's name."""
     first, last = words[0], words[-1]
     if len(words) == 1:
-        return 0.6 if first in GIVEN else 0
+        return 0.6 if first in GIVEN or first in _PLAIN_SURNAMES or _RARE_ENDING.search(first) else 0
     is_surname = last in SURNAMES or bool(_SURNAME_ENDING.search(last))
     has_initial = any(len(word.rstrip(".")) == 1 for word in words[1:-1])
     if first in GIVEN or (first in ALSO_WORDS and (is_surname or has_initial)):
@@ -159,6 +164,8 @@ def _judged(cued: float) -> Callable[[bytes, int, int], Iterator[Span]]:
     """`cued` is the confidence that the rule's own context gives to a name at the start of the run."""
 
     def refine(data: bytes, start: int, end: int) -> Iterator[Span]:
+        if cued < 0.9 and _CREDIT.search(_line_before(data, start).lower()):
+            return
         run = data[start:end].decode()
         for first, last, words in _names_in(run):
             confidence = max(_evidence(words), cued if first == 0 else 0)
@@ -167,18 +174,32 @@ def _judged(cued: float) -> Callable[[bytes, int, int], Iterator[Span]]:
                 continue  # part of a title, such as "Ada Programming Language"
             if confidence and _fits(data, name_start, name_end, confidence, cued):
                 yield name_start, name_end, confidence
+                for part in (words[0], words[-1]) if len(words) > 1 else ():
+                    yield from _next_mention(data, name_end, part)
 
     return refine
 
 
+def _next_mention(data: bytes, offset: int, part: str) -> Iterator[Span]:
+    """A person named in full is then called by one part of the name."""
+    start = data.find(part.encode(), offset, offset + 400)
+    end = start + size(part)
+    starts_word = start > 0 and data[start - 1 : start].isspace()
+    if starts_word and part.lower() not in ORDINARY and not _NOT_A_PERSON_AFTER.match(after(data, end)):
+        yield start, end, 0.6
+
+
+def _line_before(data: bytes, start: int) -> str:
+    return before(data, start, 80).rpartition("\n")[2].rpartition("\\n")[2]
+
+
 def _fits(data: bytes, start: int, end: int, confidence: float, cued: float) -> bool:
-    lead, rest = before(data, start, 80).rpartition("\n")[2], after(data, end).partition("\n")[0]
+    lead, rest = _line_before(data, start), after(data, end).partition("\n")[0]
     if _NOT_A_PERSON_AFTER.match(rest):
         return False
     if cued >= 0.9:
         return True
-    lead = lead.rpartition("\\n")[2]
-    if _CREDIT.search(lead) or (confidence < 0.9 and _NOT_A_PERSON_BEFORE.search(lead[-8:])):
+    if confidence < 0.9 and _NOT_A_PERSON_BEFORE.search(lead[-8:]):
         return False
     if confidence < 0.7 and (_FIRM_BEFORE.search(lead[-12:]) or _FIRM_AFTER.match(rest)):
         return False
@@ -206,7 +227,7 @@ def _any_of(names: frozenset[str]) -> str:
 
 
 # re2's word boundary is ASCII, so names with an accent at either end are left to the other rules.
-_GIVEN = rf"\b{_any_of(GIVEN)}\b"
+_GIVEN = rf"\b{_any_of(GIVEN | _PLAIN_SURNAMES)}\b"
 _GIVEN_OR_WORD = rf"\b{_any_of(ALSO_WORDS)}"
 _PAIR = rf"[{UPPER}][{LOWER}-]+ (?:[{UPPER}]\.? |v[ao]n |de )?[{UPPER}]['’{LOWER}]"
 
@@ -228,13 +249,15 @@ RULES = (
         trigger=rf"(?m:^) {{0,3}}(?:[^\s#/*].*)?{_PAIR}",
     ),
     Rule(
+        "name_by_ending", "name", rf"([{UPPER}][{LOWER}]+{_RARE_ENDINGS})(?:[^a-z]|$)", 0.6, refine=_judged(0)
+    ),
+    Rule(
         "name_labelled",
         "name",
         rf"(?:{_TITLE}|{_MY_NAME}|{_FIELD})({_RUN})",
         0.9,
         refine=_judged(0.9),
-        trigger=rf"(?:{_TITLE}|(?i:name(?: is| was| as|'s)? |(?:name|holder|ent|customer|guest)[\"']?(?::"
-        rf"| =) *[\"']?))[{UPPER}][{LOWER}']",
+        trigger=rf"(?:{_TITLE}|{_MY_NAME}|{_FIELD})[{UPPER}]",
     ),
     Rule("name_introduced", "name", rf"(?:{_INTRODUCTION})({_RUN})", 0.7, refine=_judged(0.7)),
     Rule(

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from waystation.gates.engine import Rule, Span
-from waystation.gates.pii.context import NUMBER_START
 
 _FILE_ENDINGS = frozenset(b"png jpg jpeg gif svg webp js mjs ts css json service socket tgz patch".split())
 _URL_USER = re.compile(rb"://[^\s/]*\Z")
@@ -22,11 +21,16 @@ _PLAINLY_AN_ADDRESS = re.compile(
 )
 _VERSION_LABEL = re.compile(
     rb"(?:(?i:version|\bver|\bv|section|rfc ?\d+|release|build|oid|\xc2\xa7)\W{0,5}|[=~<>]=|[A-Z][a-z]+/"
-    rb"|[a-z]-|\d\.)\Z"
+    rb"|[a-z]-|(?<!\\)\w|\d\.)\Z"
 )
 _SECTION = re.compile(rb"\d\.\d\.\d\d?\.\d\d?")
 _ADDRESS_LABEL = re.compile(rb"(?i)ip|host|addr|from|server|//\Z")
-_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_OCTET = rb"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+# Starting at a literal lets `re` skip ahead; the first octet is then captured by looking back.
+_FROM_FIRST_DOT = re.compile(
+    rb"\.(?:(?<=(25[0-5]|2[0-4]\d|1\d\d)\.)|(?<=([1-9]\d)\.)|(?<=(\d)\.))%b\.%b\.%b\b" % ((_OCTET,) * 3)
+)
+_FOUR_NUMBERS = r"\d\.\d+\.\d+\.\d"
 _DOCUMENTATION_V6 = ipaddress.IPv6Network("2001:db8::/32")
 
 
@@ -40,17 +44,20 @@ def _email(data: bytes, start: int, end: int) -> Iterator[Span]:
         yield start, end, 0.95
 
 
-def _ipv4(data: bytes, start: int, end: int) -> tuple[Span, ...]:
-    if _PLAINLY_AN_ADDRESS.match(data, start):
-        return ((start, end, 0.9),)
-    if data[start] == ord("\\"):
-        start += 2
+def _ipv4(data: bytes, first: int, block_end: int) -> Iterator[Span]:
+    for match in _FROM_FIRST_DOT.finditer(data, first, block_end):
+        start, end = match.start(match.lastindex or 0), match.end()
+        if _PLAINLY_AN_ADDRESS.match(data, start):
+            yield start, end, 0.9
+        elif not _NOT_AN_ADDRESS.match(data, start) and not _is_version(data, start, end):
+            yield start, end, 0.8
+
+
+def _is_version(data: bytes, start: int, end: int) -> bool:
     lead = data[max(start - 16, 0) : start]
-    if _NOT_AN_ADDRESS.match(data, start) or _VERSION_LABEL.search(lead):
-        return ()
-    if _SECTION.fullmatch(data, start, end) and not _ADDRESS_LABEL.search(lead):
-        return ()
-    return ((start, end, 0.8),)
+    if _VERSION_LABEL.search(lead):
+        return True
+    return bool(_SECTION.fullmatch(data, start, end)) and not _ADDRESS_LABEL.search(lead)
 
 
 def _is_ipv6(value: str) -> bool:
@@ -71,14 +78,8 @@ RULES = (
         refine=_email,
         trigger=r"[\w+-]@[A-Za-z0-9.-]+\.[A-Za-z]",
     ),
-    Rule(
-        "ipv4",
-        "ip_address",
-        NUMBER_START + rf"(?:{_OCTET}\.){{3}}{_OCTET}\b",
-        0.9,
-        refine=_ipv4,
-        trigger=r"\d\.\d+\.\d+\.\d",
-    ),
+    # One match takes in the rest of its block, since a match costs more than a log's line does.
+    Rule("ipv4", "ip_address", _FOUR_NUMBERS + "(?s:.*)", 0.9, refine=_ipv4, trigger=_FOUR_NUMBERS),
     Rule(
         "ipv6",
         "ip_address",

@@ -10,12 +10,12 @@ _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
 _LOOSE = r"(?:\+ ?)?(?:\(\d{1,5}\) ?)?\d\d+(?:[ .-]\d\d+)*" + _EXTENSION
 _WORD = (
     r"(?i:phone|\b(?:tel|mobile|cell|fax|whatsapp|sms|voicemail|hotline|landline|desk|dial"
-    r"|(?:call|ring|text|reach|contact)"
-    r"(?:ed|ing)? (?:me|us|him|her|them|on|at)|(?:my|his|her|your|our|their|s|contact|this|new|home|work"
-    r"|office) number"
-    r"|messages? (?:to|on|from)|answering|answers|callback number|reached)\b)|电话|手机|座机|传真|致电|拨打"
-    r"|联系方式|热线"
+    r"|(?:call|ring|text|reach|contact)(?:ed|ing)? (?:me|us|him|her|them)|answering|answers"
+    r"|messages? (?:to|on) my"
+    r"|(?:my|his|her|your|our|their|s|contact|callback|this|new|home|work|office) number)\b)"
+    r"|电话|手机|座机|传真|致电|拨打|联系方式|热线"
 )
+_VERB = r"\b(?i:call|text|ring|message|reach)(?:ed|s)?"
 _NOT_A_NUMBER = re.compile(
     r"(?:19|20)\d\d[ .-][01]\d[ .-][0-3]\d|[0-3]\d[.-][0-3]\d[.-](?:19|20)\d\d\b|\d+\.\d+$"
     r"|\d{1,3}(?:\.\d{1,3}){3}$|\d{3}-\d\d-\d{4}$|(?:19|20)\d\d-(?:19|20)\d\d$"
@@ -114,10 +114,10 @@ RULES = (
     Rule(
         "phone_called",
         "phone",
-        rf"\b(?i:call|text|ring)(?: [A-Za-z]+){{0,3}} ({_LOOSE})\b",
+        rf"{_VERB}(?:(?: [A-Za-z]+){{0,3}} (?:at|on|to|from))? ({_LOOSE})\b",
         0.85,
         refine=_labelled,
-        trigger=r"\b(?i:call|text|ring) (?:\(?\d\d|\w+ (?:at|on) )",
+        trigger=r"(?i:call|text|ring|message|reach| (?:at|on|to|from))(?:ed|s)? [(+]?\d\d[\d ().-]{5}",
     ),
     Rule(
         "phone_suffixed",
