@@ -30,8 +30,13 @@ def commands(command, context):
     usage = " ".join([context.command_path, *command.collect_usage_pieces(context)])
     yield f"## {context.command_path}\n\n`{usage}`\n"
     for paragraph in (command.help or "").split("\n\n"):
-        yield " ".join(paragraph.replace("\b", "").split()) + "\n"
-    if options := list(filter(None, (parameter.get_help_record(context) for parameter in command.params))):
+        lines = [line.strip() for line in paragraph.strip().splitlines()]
+        # Click's mark for lines that must not be wrapped.
+        yield "\n".join(["```", *lines[1:], "```", ""] if lines[:1] == ["\b"] else [*lines, ""])
+    records = (
+        option.get_help_record(context) for option in command.params if isinstance(option, click.Option)
+    )
+    if options := list(filter(None, records)):
         yield table(("Option", "Meaning"), [(f"`{name}`", meaning) for name, meaning in options])
     for name in command.list_commands(context) if isinstance(command, click.Group) else ():
         inner = command.get_command(context, name)
@@ -89,7 +94,7 @@ def default_of(field):
 
 
 def meaning_of(kind):
-    return (getattr(kind, "extra_json_schema", None) or {}).get("description", "")
+    return (getattr(kind, "extra_json_schema", None) or {}).get("description", "See its section.")
 
 
 def table(headings, rows):

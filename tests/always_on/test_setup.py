@@ -11,7 +11,7 @@ from waystation.errors import Refusal
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/config.toml"}
 WRITTEN = {
     "claude": '\ufeff{ "hooks":{},\r\n\t"env": {"ANTHROPIC_API_KEY":"old",  "名": "值"} }',
-    "codex": '# 我的\r\nmodel_provider = "other"  # mine\r\n\r\n[model_providers.other]\r\nname = "Other"\r\n',
+    "codex": '# 我的\r\nmodel_provider = "other"  # mine\r\n\r\n[model_providers.other]\r\nname = "x"\r\n',
 }
 
 

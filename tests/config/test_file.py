@@ -59,6 +59,7 @@ def test_a_file_is_read_as_editors_save_it(configured, home, data):
         ("providers:\n  deepseek:", "line 2.*DEEPSEEK_API_KEY"),
         ("providers:\n  qwen: {endpoint: mars}", "line 2.*china, international"),
         ("server:\n\tport: 1", "line 2.*spaces"),
+        ("server:\n  port:\xa01", "line 1.*plain space"),
         ("- a list", "line 1"),
         ("a: &a [*a]", "nests"),
         pytest.param("[" * 5000, "nested", id="deep"),

@@ -6,6 +6,23 @@ from support.provider import MODEL, Raw
 
 
 @pytest.fixture
+def refusing(new_provider):
+    """`refusing(status, **error)` starts a provider that answers every request so."""
+
+    def start(status, **error):
+        provider = new_provider(lambda _: Raw(status, {"error": error}))
+        provider.strict = False
+        return provider
+
+    return start
+
+
+@pytest.fixture
+def provider(refusing):
+    return refusing(400, message="messages must not be empty")
+
+
+@pytest.fixture
 def examine(new_node, tmp_path):
     """Runs `doctor` for a user whose HOME is `tmp_path`, and gives all that is not ok."""
 
@@ -26,22 +43,17 @@ def test_a_sound_set_up_has_no_problem(examine, provider):
     assert "npm install" in said
 
 
-def test_each_providers_fault_is_named(examine, new_provider):
-    def refusing(status, **error):
-        return new_provider(lambda _: Raw(status, {"error": error})).settings(
-            api_key=["first-one", "second-one"]
-        )
-
-    sound = new_provider()
+def test_each_providers_fault_is_named(examine, refusing, provider):
+    pool = {"api_key": ["first-one", "second-one"]}
     with socket.socket() as unlistened:
         unlistened.bind(("127.0.0.1", 0))
         providers = {
-            "locked": refusing(401, message="bad key first-one"),
-            "broke": refusing(429, code="1113"),
-            "lost": refusing(404, message="Not Found"),
+            "locked": refusing(401, message="bad key first-one").settings(**pool),
+            "broke": refusing(429, code="1113").settings(**pool),
+            "lost": refusing(404, message="Not Found").settings(**pool),
             "down": {"base_url": f"http://127.0.0.1:{unlistened.getsockname()[1]}"},
-            "deepseek": sound.settings(),
-            "typo": sound.settings(models={"nonesuch": {}}),
+            "deepseek": provider.settings(),
+            "typo": provider.settings(models={"nonesuch": {}}),
         }
         said = examine({"providers": providers, "model_mapping": {"default": "deepseek/deepseek-chat"}})
     lines = dict(line.split(": ", 1) for line in said.splitlines())
@@ -79,3 +91,9 @@ def test_a_running_daemon_and_a_teams_gateway_are_checked(gateway, tmp_path):
     team = {"WAYSTATION_URL": gateway.url, "WAYSTATION_KEY": gateway.call("launch.key")["key"]}
     first = gateway.json("doctor", env=env | team)["checks"][0]
     assert (first["subject"], first["status"]) == ("gateway", "ok")
+
+
+def test_keys_that_only_the_daemon_has_are_no_problem(new_node, tmp_path):
+    node = new_node(env={"HOME": str(tmp_path), "DEEPSEEK_API_KEY": "unused"}).start()
+    report = node.json("doctor", env={"DEEPSEEK_API_KEY": ""})
+    assert report["ok"] and "only the daemon" in str(report)

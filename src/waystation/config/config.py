@@ -10,7 +10,7 @@ from waystation.catalog.lookup import listing, vendors
 from waystation.config.document import Misplaced, Place
 from waystation.config.providers import Source
 from waystation.config.routes import Route, Target
-from waystation.config.rules import RouteSpec
+from waystation.config.rules import Profile, RouteSpec
 from waystation.config.settings import ProviderSettings, Settings
 from waystation.errors import Refusal
 
@@ -177,7 +177,9 @@ class Config:
         settings = self.settings
         if settings.vision_model is not None:
             yield ("vision_model",), settings.vision_model
-        for place, section in [((), settings), *((("profiles", n), p) for n, p in settings.profiles.items())]:
+        sections: dict[Place, Settings | Profile] = {(): settings}
+        sections |= {("profiles", name): profile for name, profile in settings.profiles.items()}
+        for place, section in sections.items():
             yield from (
                 ((*place, "model_mapping", name), spec) for name, spec in section.model_mapping.items()
             )

@@ -103,7 +103,10 @@ def typed(value: Any, kind: type[T], place: Place = ()) -> T:
         # msgspec's own path leaves out the keys of mappings, so look for the deepest part that fails alone.
         for key, inner, inner_kind in _parts(value, kind, place):
             typed(inner, inner_kind, (*place, key))
-        raise Misplaced(place, re.sub(r" - at `\$.*", "", str(error)).rstrip(".") + ".") from None
+        problem = re.sub(r" - at `\$.*", "", str(error)).rstrip(".") + "."
+        if isinstance(value, str) and re.search(":[^ /]|：", value) and "`object" in problem:
+            problem += " A key needs a plain colon and a plain space after it."
+        raise Misplaced(place, problem) from None
 
 
 def _as_meant(value: Any, kind: Any, place: Place) -> Any:

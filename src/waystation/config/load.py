@@ -26,7 +26,7 @@ def load(path: Path | None, environ: Mapping[str, str]) -> Config:
         settings = _settings(document, environ)
         if not settings.providers:
             settings = replace(settings, providers=discover(environ))
-        return Config(settings, document and document.path, environ)
+        return Config(settings, document.path if document else None, environ)
     except Misplaced as misplaced:
         raise (
             document.refusal(misplaced) if document else Refusal("INVALID_CONFIG", misplaced.problem)

@@ -31,7 +31,11 @@ def examine() -> list[Check]:
         url = url or f"http://127.0.0.1:{config.settings.server.port}"
         checks.append(Check("ok", "settings", str(config.path or "There is no file, and none is needed.")))
         checks.append(_running(daemon) if daemon else _startable(config))
-        checks += asyncio.run(check_providers(config))
+        if daemon and not config.providers and daemon.call("router.providers"):
+            message = "They were not checked, since only the daemon has their keys."
+            checks.append(Check("warning", "providers", message, "Set the keys in this terminal too."))
+        else:
+            checks += asyncio.run(check_providers(config))
     checks += [check_proxy(os.environ), *check_clients(url, os.environ)]
     return [*checks, *(_federation(daemon) if daemon else ())]
 

@@ -13,9 +13,10 @@ from waystation.config.providers import Source
 from waystation.config.routes import Provider, Target
 from waystation.dialects.table import DIALECTS
 from waystation.doctor.check import Check
-from waystation.router.upstream import NETWORK_ERRORS, credentials, endpoint, network_failure
+from waystation.router.upstream import credentials, endpoint
 
 PATIENCE = 10  # seconds for one answer
+_UNREACHED = (aiohttp.ClientError, OSError, ValueError)
 
 
 async def check_providers(config: Config) -> list[Check]:
@@ -57,8 +58,11 @@ async def _try_key(session: aiohttp.ClientSession, source: Source, key: str, mod
         async with session.post(url, json=body, **_options(provider, key)) as response:
             status, kind = response.status, response.content_type
             text = (await response.content.read(16_384)).decode(errors="replace")
-    except (*NETWORK_ERRORS, ValueError) as error:
-        return Check("problem", provider.name, f"{shown}: {network_failure(error, provider).message}")
+    except _UNREACHED as error:
+        # Other errors quote the URL, whose query may hold the key.
+        reason = error if isinstance(error, aiohttp.ClientConnectorError) else type(error).__name__
+        message = f"{shown} cannot be reached ({reason})."
+        return Check("problem", provider.name, message, "Check `base_url`, `proxy` and the network.")
     # The provider's own words are left out: they can name the key or the account.
     cause = classify(status, text) if status >= 400 else "invalid"
     no_such_path = status in (404, 405) and "model" not in text.lower()
@@ -96,7 +100,7 @@ async def _offered(session: aiohttp.ClientSession, provider: Provider, key: str)
         async with session.get(url.with_path(path, keep_query=True), **_options(provider, key)) as response:
             page = await response.json(content_type=None)
         return [] if page.get("has_more") else [entry["id"].removeprefix("models/") for entry in page["data"]]
-    except (*NETWORK_ERRORS, ValueError, KeyError, TypeError, AttributeError):
+    except (*_UNREACHED, KeyError, TypeError, AttributeError):
         return []
 
 
