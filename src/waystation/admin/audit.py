@@ -1,9 +1,12 @@
 """The audit log."""
 
 import asyncio
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
-from waystation.admin.operations import Nothing, on_store
+from msgspec import Meta, Struct
+
+from waystation.admin.operations import on_store
 from waystation.store import audit_search
 from waystation.store.audit_export import Format, render
 from waystation.store.audit_search import Search
@@ -14,6 +17,10 @@ from waystation.store.store import Store
 
 class Export(Search, kw_only=True):
     format: Format
+
+
+class Check(Struct, forbid_unknown_fields=True):
+    newest: Annotated[int, Meta(ge=1, le=10**12)] | None = None
 
 
 @on_store
@@ -29,5 +36,5 @@ async def export(store: Store, asked: Export) -> dict[str, Any]:
 
 
 @on_store
-async def verify(store: Store, asked: Nothing) -> dict[str, Any]:
-    return await latest(store, Walk(store.audit).verify)
+async def verify(store: Store, asked: Check) -> dict[str, Any]:
+    return await latest(store, partial(Walk(store.audit).verify, newest=asked.newest))

@@ -86,6 +86,8 @@ async def revoke(store: Store, asked: Named) -> dict[str, Any]:
 
 def view(tx: Transaction, key: ClientKey) -> dict[str, Any]:
     spent = keys.spent(tx, key)
+    unpriced = "SELECT 1 FROM spend WHERE key_id = ? AND unpriced > 0 LIMIT 1"
+    unknown = spent.tokens and not spent.cost and tx.one(unpriced, [key.id])
     return {
         "id": key.id,
         "name": key.name,
@@ -94,7 +96,7 @@ def view(tx: Transaction, key: ClientKey) -> dict[str, Any]:
         "period": key.period,
         "maxTokens": key.max_tokens,
         "maxUsd": usd(key.max_usd),
-        "spent": spent.view(),
+        "spent": {"tokens": spent.tokens, "usd": None if unknown else usd(spent.cost)},
         "reserved": keys.reserved(tx, key.id).view(),
         "left": {
             "tokens": None if key.max_tokens is None else max(key.max_tokens - spent.tokens, 0),

@@ -65,17 +65,18 @@ def listing_command(**options: Any) -> None:
 
 
 @audit.command()
+@click.option("--newest", type=int, metavar="N", help="Check only the latest N events, which is quicker.")
 @json_option
-def verify(as_json: bool) -> None:
+def verify(newest: int | None, as_json: bool) -> None:
     """Check that no event was edited, removed or cut off. Exits 1 if one was."""
-    found = call("audit.verify")
+    found = call("audit.verify", newest=newest)
     message = f"{found['problem']} Keep a copy of the store, and compare it with a backup."
     if as_json:
         print_json(found if found["ok"] else found | {"error": "AUDIT_BROKEN", "message": message})
     elif found["ok"]:
-        say(
-            "The log is intact. Events: {events:,}; erased: {erased:,}; expired: {expired:,}.".format(**found)
-        )
+        part = "The log" if found["whole"] else "The end of the log"
+        counts = "; ".join(f"{name}: {found[name]:,}" for name in ("events", "erased", "expired"))
+        say(f"{part} is intact ({counts}).")
         if found["events"] and not found["headKeptOutside"]:
             say("This machine keeps no head of the log, so a return to an older backup would not show.")
     else:

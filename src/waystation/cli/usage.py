@@ -105,6 +105,11 @@ def _print_report(report: Json, by: tuple[str, ...]) -> None:
         say(f"Attempts left out of the cost, as their model has no `price`: {count:,}.")
     if count := report["estimatedAttempts"]:
         say(f"Attempts whose tokens are estimated, as the provider gave no count: {count:,}.")
+    if budget := report.get("budget"):
+        left = budget["left"]
+        amounts = [dollars(left["usd"])] if left["usd"] is not None else []
+        amounts += [f"{left['tokens']:,} tokens"] if left["tokens"] is not None else []
+        say(f"Left of your budget ({budget['period']}): {' and '.join(amounts)}.")
 
 
 def _figures(sums: Json) -> list[str | None]:

@@ -76,15 +76,16 @@ class Audit:
 
     def keep_head(self, head: Mark) -> None:
         """Call it after the commit. If it fails, the older head is still a true one."""
-        draft = self._head_file.with_suffix(f".{os.getpid()}")
-        with suppress(OSError):
-            draft.touch(0o600)
-            draft.write_text(self.sign(HEAD, head))
-            draft.replace(self._head_file)
+        # Written in place at a fixed length, which needs no room on the disk and no flush.
+        with (
+            suppress(OSError),
+            os.fdopen(os.open(self._head_file, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file,
+        ):
+            file.write(self.sign(HEAD, head).ljust(100))
 
     def kept_head(self) -> Mark | None:
         with suppress(FileNotFoundError):
-            return self.read_mark(HEAD, self._head_file.read_text(errors="replace"))
+            return self.read_mark(HEAD, self._head_file.read_text(errors="replace").strip())
         return None
 
     def link(self, previous: str, plain: Sequence[Any], body: str) -> str:
@@ -106,10 +107,12 @@ class Audit:
 
     def erase(self, tx: Transaction, ids: Sequence[int]) -> None:
         for id in ids:
-            [(salt, details)] = tx.query("SELECT salt, details FROM audit WHERE id = ?", [id])
-            tx.execute(
-                "UPDATE audit SET details = NULL, salt = ? WHERE id = ?", [body_digest(salt, details), id]
-            )
+            for salt, details in tx.query(
+                "SELECT salt, details FROM audit WHERE id = ? AND details IS NOT NULL", [id]
+            ):
+                tx.execute(
+                    "UPDATE audit SET details = NULL, salt = ? WHERE id = ?", [body_digest(salt, details), id]
+                )
         if ids:
             self.append(tx, [Event.now(TOMBSTONE, "admin", ids=ids)])
 

@@ -10,6 +10,7 @@ from waystation.store.database import Row, Transaction
 from waystation.store.reading import pages
 
 _COLUMNS = "id, at, node, type, category, severity, details, salt, link"
+_BEFORE_NEWEST = "SELECT id, link FROM audit ORDER BY id DESC LIMIT 1 OFFSET ?"
 
 
 class Broken(Exception):
@@ -22,14 +23,20 @@ class Walk:
         # Read before the transaction begins, so that it is never ahead of what the transaction sees.
         self._kept = audit.kept_head()
         self._last = Mark()
+        self._whole = True
         self._unexplained: set[int] = set()
         self._events = self._erased = self._expired = 0
 
-    def verify(self, tx: Transaction) -> dict[str, Any]:
+    def verify(self, tx: Transaction, newest: int | None) -> dict[str, Any]:
+        """With `newest`, the events before the latest so many are taken on trust."""
         problem = None
         try:
             self._start(tx)
-            for row in pages(tx, "audit", _COLUMNS):
+            rows = pages(tx, "audit", _COLUMNS)
+            if newest and (trusted := tx.one(_BEFORE_NEWEST, [newest])):
+                self._last, self._whole = Mark(*trusted), False
+                rows = pages(tx, "audit", _COLUMNS, self._last.id)
+            for row in rows:
                 self._step(row)
             self._finish(tx)
         except Broken as broken:
@@ -38,6 +45,7 @@ class Walk:
         return {
             "ok": problem is None,
             "problem": problem,
+            "whole": self._whole,
             **counts,
             "headKeptOutside": self._kept is not None,
         }

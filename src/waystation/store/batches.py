@@ -1,56 +1,46 @@
-"""Writes attempts and audit events in batches, off the request path, each exactly once.
-
-A batch that the database does not take is tried again until it does. One that is still
-unwritten at shutdown waits in a file for the next start.
-"""
+"""Moves attempts and audit events from the journal into the database: in batches, each exactly once."""
 
 import asyncio
 import logging
-from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from waystation.errors import Refusal
-from waystation.home import write_private
 from waystation.store import ledger, reservations
 from waystation.store.attempt import Attempt
 from waystation.store.audit import Audit, Event, Mark
 from waystation.store.database import Database, Transaction
+from waystation.store.journal import Journal, Segment
 from waystation.store.keyring import Keyring
+from waystation.store.reservations import Reservation
 
-T = TypeVar("T")
-
-GATHER_SECONDS = 0.1
-RETRY_SECONDS = 0.5
-LARGEST = 2000  # of each kind, so that a backlog never holds the write lock for long
+GATHER_SECONDS = 0.25
+MOST_IN_MEMORY = 20_000  # records, while both the disk and the database refuse them
 
 log = logging.getLogger(__name__)
 
 
-class Batch(msgspec.Struct):
-    process: str
-    number: int
-    attempts: list[Attempt]
-    events: list[Event]
-    endings: list[reservations.Ending]
+class Entry(msgspec.Struct, omit_defaults=True, gc=False):
+    attempt: Attempt | None = None
+    ends: Reservation | None = None
+    event: Event | None = None
+
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Entry).decode
 
 
 class Batches:
     def __init__(self, db: Database, keyring: Keyring, folder: Path, process: str) -> None:
         self.audit = Audit(keyring.secret("audit"), folder / "audit.head", self._queue_event)
         self.problem: Refusal | None = None
+        # Named after the store, so that a change of `store.url` sends no record to the wrong one.
+        self.journal = Journal.create(folder / "journal" / keyring.secret("journal").hex()[:8], process)
         self._db = db
-        self._folder = folder
-        self._process = process
-        self._attempts: deque[Attempt] = deque()
-        self._events: deque[Event] = deque()
-        self._endings: deque[reservations.Ending] = deque()
-        self._number = 0
-        self._unwritten: deque[Batch] = deque()
-        self._leftovers = sorted(folder.glob("unwritten-*.json"))
         self._writing = asyncio.Lock()
         self._due = asyncio.Event()
         self._loop = asyncio.get_running_loop()
@@ -58,107 +48,128 @@ class Batches:
         self._task = asyncio.create_task(self._write_when_due())
 
     def record(self, attempt: Attempt) -> None:
-        """Queue an attempt. A request's last one also yields its audit event."""
-        self._attempts.append(attempt)
-        if not self._gathering:
-            self._gather()
+        """Queue an attempt, and with it its audit event."""
+        self._queue(Entry(attempt))
 
-    def end(self, ending: reservations.Ending) -> None:
-        self._endings.append(ending)
-        self._due.set()
+    def end(self, reservation: Reservation, attempt: Attempt | None) -> None:
+        """Queue the end of a reservation, with its attempt if the call was made."""
+        self._queue(Entry(attempt, reservation))
+
+    def require_room(self, strict: bool) -> None:
+        """Refuse work that could not be recorded. When strict, memory alone is no place for a record."""
+        if self.problem and self.journal.in_memory > (0 if strict else MOST_IN_MEMORY):
+            raise Refusal("STORE_UNAVAILABLE", f"Nothing more can be recorded. {self.problem}")
 
     async def flush(self) -> None:
-        """Returns once all that was queued before the call is durable."""
-        async with self._writing:
-            try:
-                await self._take_up_leftovers()
-                await self._write_unwritten()
-                self._cut()
-                await self._write_unwritten()
-            except Refusal as refusal:
-                self.problem = refusal
-                self._due.set()
-                raise
-            self.problem = None
+        """Returns once all that was queued before the call is in the database."""
+        # A caller that gives up must not free the lock while its batch is still being written.
+        await asyncio.shield(flushing := asyncio.create_task(self._flush()))
+        if refusal := flushing.result():
+            raise refusal
+
+    async def recover(self) -> None:
+        """Write what dead processes left behind."""
+        journals = self.journal.take_over()
+        try:
+            for journal in journals:
+                await self._drain(journal)
+                await self._db.run(partial(self._retire, journal.process))
+        finally:
+            for journal in journals:
+                journal.close()
+
+    def bury(self, process: str, tx: Transaction) -> None:
+        """Free what a dead process held."""
+        tx.execute("DELETE FROM leases WHERE holder = ?", [process])
+        if orphans := reservations.take_orphans(tx, process):
+            ledger.write(tx, orphans)
+            self.audit.append(tx, list(map(ledger.audit_event, orphans)))
 
     async def close(self) -> None:
         self._task.cancel()
-        with suppress(Refusal):
+        try:
             await self.flush()
-        self._cut()
-        if self._unwritten:
-            file = self._folder / f"unwritten-{self._process}.json"
-            write_private(file, msgspec.json.encode(list(self._unwritten)))
-            log.warning("The store is unavailable, so recent records wait in %s for the next start.", file)
+        except Refusal:
+            lost = self.journal.in_memory
+            log.warning(
+                "The store is unavailable, so recent records wait on disk for the next start.%s",
+                f" The disk had no room for {lost} of them." if lost else "",
+            )
+        self.journal.close()
 
     def _queue_event(self, event: Event) -> None:
-        self._events.append(event)
-        if event.category != "pii":
-            self._loop.call_soon_threadsafe(self._due.set)
-        elif not self._gathering:  # masking records these on the request path
-            self._loop.call_soon_threadsafe(self._gather)
+        self._queue(Entry(event=event))
 
-    def _gather(self) -> None:
-        self._gathering = True
-        self._loop.call_later(GATHER_SECONDS, self._due.set)
+    def _queue(self, entry: Entry) -> None:
+        self.journal.append(_encode(entry) + b"\n")
+        if not self._gathering:
+            self._gathering = True
+            self._loop.call_soon_threadsafe(self._due.set)
 
     async def _write_when_due(self) -> None:
-        if self._leftovers:
-            self._due.set()
-        while True:
-            await self._due.wait()
+        while await self._due.wait():
+            await asyncio.sleep(GATHER_SECONDS)
             self._due.clear()
             self._gathering = False
-            try:
+            with suppress(Refusal):
                 await self.flush()
-            except Refusal:
-                await asyncio.sleep(RETRY_SECONDS)
 
-    def _cut(self) -> None:
-        while self._attempts or self._events or self._endings:
-            self._number += 1
-            parts = _take(self._attempts), _take(self._events), _take(self._endings)
-            self._unwritten.append(Batch(self._process, self._number, *parts))
-
-    async def _write_unwritten(self) -> None:
-        while self._unwritten:
+    async def _flush(self) -> Refusal | None:
+        async with self._writing:
             try:
-                await self._write(self._unwritten[0])
+                # The backlog goes first, so that an outage does not cut a segment for every try.
+                await self._drain(self.journal)
+                self.journal.cut()
+                await self._drain(self.journal)
+                self.problem = None
+            except Refusal as refusal:
+                self.problem = refusal
+                self._due.set()
+            return self.problem
+
+    async def _drain(self, journal: Journal) -> None:
+        while journal.ready:
+            segment = journal.ready[0]
+            try:
+                if head := await self._db.run(partial(self._apply, journal.process, segment)):
+                    self.audit.keep_head(head)
             except Refusal:
                 raise
             except Exception:
                 # Trying a batch that can never be written would hold up every later one.
-                log.exception("A batch of records was lost.")
-            self._unwritten.popleft()
+                kept = segment.file.parent.with_suffix(f".{segment.number}.failed")
+                log.exception("A batch of records could not be written. It is kept in %s.", kept)
+                with suppress(OSError):
+                    segment.file.replace(kept)
+            journal.drop_oldest()
 
-    async def _take_up_leftovers(self) -> None:
-        while self._leftovers:
-            file = self._leftovers[-1]
-            with suppress(FileNotFoundError):  # another process was quicker
-                for batch in msgspec.json.decode(file.read_bytes(), type=list[Batch]):
-                    await self._write(batch)
-                file.unlink()
-            self._leftovers.pop()
-
-    async def _write(self, batch: Batch) -> None:
-        if head := await self._db.run(lambda tx: self._apply(tx, batch)):
-            self.audit.keep_head(head)
-
-    def _apply(self, tx: Transaction, batch: Batch) -> Mark | None:
+    def _apply(self, process: str, segment: Segment, tx: Transaction) -> Mark | None:
         # A commit can succeed without our hearing of it, and then the batch comes again.
         if not tx.execute(
             "INSERT INTO processes VALUES (?, 0, ?) ON CONFLICT (id) DO UPDATE SET batch = excluded.batch "
             "WHERE processes.batch < excluded.batch",
-            [batch.process, batch.number],
+            [process, segment.number],
         ):
             return None
-        attempts = batch.attempts + [ending.attempt for ending in batch.endings if ending.attempt]
+        attempts, events = [], []
+        for entry in _entries(segment):
+            if entry.attempt:
+                attempts.append(entry.attempt)
+                events.append(ledger.audit_event(entry.attempt))
+            if event := reservations.end(tx, entry.ends, entry.attempt) if entry.ends else entry.event:
+                events.append(event)
         if attempts:
             ledger.write(tx, attempts)
-        events = batch.events + [ledger.audit_event(attempt) for attempt in attempts if attempt.final]
-        events += [closed for ending in batch.endings if (closed := reservations.end(tx, ending))]
-        return self.audit.append(tx, sorted(events, key=lambda event: event.at)) if events else None
+        return self.audit.append(tx, events) if events else None
+
+    def _retire(self, process: str, tx: Transaction) -> None:
+        self.bury(process, tx)
+        tx.execute("DELETE FROM processes WHERE id = ?", [process])
 
 
-def _take(queue: deque[T]) -> list[T]:
-    return [queue.popleft() for _ in range(min(len(queue), LARGEST))]
+def _entries(segment: Segment) -> Iterator[Entry]:
+    for line in segment.lines():
+        try:
+            yield _decode(line)
+        except ValueError as error:  # as a power cut can leave it
+            log.error("A damaged record in %s was skipped: %s", segment.file, error)

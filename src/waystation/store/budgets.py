@@ -14,10 +14,12 @@ from waystation.store.batches import Batches
 from waystation.store.database import Database, Transaction
 from waystation.store.keys import ClientKey
 from waystation.store.money import Spend, day_of
-from waystation.store.reservations import Ending, Rates
+from waystation.store.reservations import Rates
 from waystation.store.reservations import Reservation as Reservation
 
 POLL_SECONDS = 0.1  # for reservations that end in another process
+RESERVE_SECONDS = 12.0  # for a database that neither answers nor fails
+SETTLE_SECONDS = 2.0  # the longest that a finished answer waits for the database
 
 
 class Share(NamedTuple):
@@ -53,16 +55,16 @@ class Budgets:
 
     async def settle(self, reservation: Reservation, attempt: Attempt) -> None:
         """Records the attempt too. If the database is away, the reservation stands until it is back."""
-        self._batches.end(Ending(reservation, attempt))
+        self._batches.end(reservation, attempt)
         if self._batches.problem is None:
-            with suppress(Refusal):
-                await self._batches.flush()
+            with suppress(Refusal, TimeoutError):
+                await asyncio.wait_for(self._batches.flush(), SETTLE_SECONDS)
         self._settled.set()
         self._settled = asyncio.Event()
 
     def release(self, reservation: Reservation) -> None:
         """For a call that was never made."""
-        self._batches.end(Ending(reservation))
+        self._batches.end(reservation, None)
 
     @contextmanager
     def watching(self, key_id: str, on_refusal: Callable[[Refusal], None]) -> Iterator[None]:
@@ -97,20 +99,29 @@ class Budgets:
         )
 
     async def _in_turn(self, asked: Reservation, rates: Rates | None) -> Reservation:
-        def make(tx: Transaction) -> Reservation | None:
-            return reservations.make(tx, asked, rates, self._process, time.time())
-
         # While nobody waits, calls go side by side and share a commit.
-        if asked.key not in self._queues and (made := await self._db.run(make)):
+        if asked.key not in self._queues and (made := await self._try(asked, rates)):
             return made
         queue = self._queues.setdefault(asked.key, asyncio.Lock())
         async with queue:
             while True:
                 settled = self._settled
-                if made := await self._db.run(make):
+                if made := await self._try(asked, rates):
                     return made
                 with suppress(TimeoutError):
                     await asyncio.wait_for(settled.wait(), POLL_SECONDS)
+
+    async def _try(self, asked: Reservation, rates: Rates | None) -> Reservation | None:
+        try:
+            async with asyncio.timeout(RESERVE_SECONDS):
+                return await self._db.run(
+                    lambda tx: reservations.make(tx, asked, rates, self._process, time.time())
+                )
+        except TimeoutError:
+            raise Refusal(
+                "STORE_UNAVAILABLE",
+                "The store does not answer, so this key's budget is unknown. Try again shortly.",
+            ) from None
 
 
 def _part(cap: int | None, used: int, asked: int | None) -> int | None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from waystation.config.compliance import HIPAA_DAYS, ComplianceSpec, full_form, parse_modes
 from waystation.errors import Refusal
 from waystation.store import facts
-from waystation.store.audit import Audit
+from waystation.store.batches import Batches
 from waystation.store.database import Database, Transaction
 
 Kind = Literal["provider", "peer"]
@@ -19,11 +19,12 @@ _MODES = "compliance"
 
 
 class Compliance:
-    def __init__(self, db: Database, audit: Audit, spec: ComplianceSpec) -> None:
+    def __init__(self, db: Database, batches: Batches, spec: ComplianceSpec) -> None:
         self.settings = full_form(spec)
         self.modes = parse_modes(self.settings.modes)  # the configuration's, and those set by command
         self._db = db
-        self._audit = audit
+        self._batches = batches
+        self._audit = batches.audit
         self._chosen: frozenset[str] = frozenset()
         self._consents: set[tuple[str, str, str]] = set()
         self._watchers: list[Callable[[], None]] = []
@@ -66,7 +67,8 @@ class Compliance:
         self._audit.record(type, "admin", purposes=purposes, **{kind: name})
 
     def check(self, kind: Kind, name: str, region: str | None, purpose: str) -> None:
-        """Under GDPR, data goes only where there is consent, and only to the allowed regions."""
+        """Data leaves only if that can be recorded; under GDPR, only with consent and to allowed regions."""
+        self._batches.require_room(strict="hipaa" in self.modes)
         if "gdpr" not in self.modes:
             return
         regions = self.settings.regions

@@ -48,6 +48,9 @@ class Engine(Protocol):
     def schema(self, statement: str) -> str:
         """A CREATE statement, written for SQLite, in this database's words."""
 
+    def forget(self) -> None:
+        """Clear what was deleted out of the database's own log."""
+
     def refusal(self, error: Exception) -> Refusal | None:
         """The message for a failure of the database itself. None for any other error."""
 
@@ -92,7 +95,9 @@ class Database:
             return
         try:
             with self._transaction(write=True) as tx:
-                outcomes = [self._isolated(tx, work) if len(jobs) > 1 else (work(tx), None) for work, _ in jobs]
+                outcomes = [
+                    self._isolated(tx, work) if len(jobs) > 1 else (work(tx), None) for work, _ in jobs
+                ]
         except Exception as failure:
             outcomes = [(None, failure)] * len(jobs)
         for (_, future), (result, error) in zip(jobs, outcomes, strict=True):

@@ -9,53 +9,89 @@ import msgspec
 from waystation.store import tally
 from waystation.store.attempt import NOT_FAILURES, Attempt
 from waystation.store.audit import Event
-from waystation.store.database import Transaction, marks
+from waystation.store.database import Row, Transaction, marks
 from waystation.store.money import day_of
 from waystation.store.tally import Tally
 
 _encode = msgspec.json.Encoder().encode
 
+# In characters. PostgreSQL refuses an index entry of over 2,700 bytes.
+LONGEST_NAME, LONGEST_PROJECT = 120, 300
+
+Tallies = defaultdict[tuple[Any, ...], Tally]
+
+
+class _ModelEvent(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
+    request_id: str
+    provider: str
+    model: str
+    outcome: str
+    key: str | None = None
+    masked: tuple[str, ...] = ()
+
 
 def write(tx: Transaction, attempts: Sequence[Attempt]) -> None:
     [(last,)] = tx.query("SELECT COALESCE(MAX(id), 0) FROM ledger")
-    rows = []
-    by_route: defaultdict[tuple[Any, ...], Tally] = defaultdict(Tally)
-    by_conversation: defaultdict[tuple[Any, ...], Tally] = defaultdict(Tally)
-    for id, attempt in enumerate(attempts, last + 1):
-        day, provider, model, outcome = day_of(attempt.at), attempt.provider, attempt.model, attempt.outcome
-        key, project, conversation = attempt.key or "", attempt.project or "", attempt.conversation or ""
-        text = _encode(attempt).decode()
-        rows.append((id, attempt.request_id, provider, model, key, project, conversation, outcome, text))
-        by_route[day, provider, model, key, project, outcome].add(id, attempt)
-        by_conversation[day, conversation, key, project].add(id, attempt)
+    rows = [
+        (
+            id,
+            attempt.request_id,
+            attempt.provider,
+            attempt.model[:LONGEST_NAME],
+            attempt.key or "",
+            (attempt.project or "")[:LONGEST_PROJECT],
+            (attempt.conversation or "")[:LONGEST_NAME],
+            attempt.outcome,
+            _encode(attempt).decode(),
+        )
+        for id, attempt in enumerate(attempts, last + 1)
+    ]
     tx.many(f"INSERT INTO ledger VALUES ({marks(9)})", rows)
-    _add(tx, "spend", ("day", "provider", "model", "key_id", "project", "outcome"), by_route)
-    _add(tx, "conversation_spend", ("day", "conversation", "key_id", "project"), by_conversation)
-    at = max(attempt.at for attempt in attempts)
-    for (day, _, _, key, _, _), sums in by_route.items():
-        if key:
-            _charge(tx, key, day, at, sums)
+    _count(tx, rows, attempts, sign=1)
+
+
+def retract(tx: Transaction, request_id: str) -> None:
+    """Take a request out of the ledger and out of every sum."""
+    if rows := tx.query("DELETE FROM ledger WHERE request_id = ? RETURNING *", [request_id]):
+        _count(tx, rows, [msgspec.json.decode(row[-1], type=Attempt) for row in rows], sign=-1)
+        for table in ("spend", "conversation_spend"):
+            tx.execute(f"DELETE FROM {table} WHERE attempts = 0")
 
 
 def audit_event(attempt: Attempt) -> Event:
-    """The request's record in the audit log."""
-    details = {
-        "requestId": attempt.request_id,
-        "provider": attempt.provider,
-        "model": attempt.model,
-        "outcome": attempt.outcome,
-    }
-    extra = {"key": attempt.key, "masked": attempt.masked}
-    text = _encode(details | {name: value for name, value in extra.items() if value}).decode()
-    severity = "info" if attempt.outcome in NOT_FAILURES else "warn"
-    return Event(attempt.at, "model_request", "model", severity, text)
+    """Data left the machine with each attempt, so each has a record in the audit log."""
+    outcome = attempt.outcome
+    details = _ModelEvent(
+        attempt.request_id, attempt.provider, attempt.model, outcome, attempt.key, attempt.masked
+    )
+    severity = "info" if outcome in NOT_FAILURES else "warn"
+    return Event(attempt.at, "model_request", "model", severity, _encode(details).decode())
 
 
-def _add(tx: Transaction, table: str, names: tuple[str, ...], tallies: dict[tuple[Any, ...], Tally]) -> None:
+def _count(tx: Transaction, rows: Sequence[Row], attempts: Sequence[Attempt], sign: int) -> None:
+    by_route: Tallies = defaultdict(Tally)
+    by_conversation: Tallies = defaultdict(Tally)
+    for row, attempt in zip(rows, attempts, strict=True):
+        id, _, provider, model, key, project, conversation, outcome, _ = row
+        day = day_of(attempt.at)
+        by_route[day, provider, model, key, project, outcome].add(id, attempt)
+        by_conversation[day, conversation, key, project].add(id, attempt)
+    for sums in (*by_route.values(), *by_conversation.values()):
+        if sign < 0 or sums.input + sums.output + sums.cached + sums.cost + abs(sums.saving) > tally.LARGEST:
+            sums.scale(sign)
+    _add(tx, "spend", ("day", "provider", "model", "key_id", "project", "outcome"), by_route)
+    _add(tx, "conversation_spend", ("day", "conversation", "key_id", "project"), by_conversation)
+    for (day, _, _, key, _, _), sums in by_route.items():
+        if key:
+            _charge(tx, key, day, attempts[-1].at, sums)
+
+
+def _add(tx: Transaction, table: str, names: tuple[str, ...], tallies: Tallies) -> None:
     sums = ", ".join(f"{column} = {table}.{column} + excluded.{column}" for column in tally.SUMMED)
     tx.many(
         f"INSERT INTO {table} VALUES ({marks(len(names) + len(tally.COLUMNS))}) "
-        f"ON CONFLICT ({', '.join(names)}) DO UPDATE SET {sums}, last_id = excluded.last_id",
+        f"ON CONFLICT ({', '.join(names)}) DO UPDATE SET {sums}, "
+        f"last_id = CASE WHEN excluded.attempts > 0 THEN excluded.last_id ELSE {table}.last_id END",
         [(*group, *msgspec.structs.astuple(counted)) for group, counted in tallies.items()],
     )
 

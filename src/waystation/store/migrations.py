@@ -103,12 +103,13 @@ CREATE TABLE trust_history (
     reason TEXT NOT NULL
 );
 CREATE TABLE invites (fingerprint TEXT PRIMARY KEY, level INTEGER NOT NULL, expires REAL NOT NULL);
-CREATE TABLE cursors (peer TEXT PRIMARY KEY, sent INTEGER NOT NULL, received INTEGER NOT NULL, refused TEXT NOT NULL);
+CREATE TABLE cursors (
+    peer TEXT PRIMARY KEY, sent INTEGER NOT NULL, received INTEGER NOT NULL, refused TEXT NOT NULL
+);
 CREATE TABLE outbox (
     peer TEXT NOT NULL, nonce INTEGER NOT NULL, id TEXT NOT NULL, type TEXT NOT NULL, expires REAL NOT NULL,
     size INTEGER NOT NULL, sealed BLOB NOT NULL, PRIMARY KEY (peer, nonce)
 );
-CREATE INDEX outbox_expiry ON outbox (expires);
 CREATE TABLE inbox (
     place INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, peer TEXT NOT NULL, type TEXT NOT NULL,
     tray TEXT NOT NULL, size INTEGER NOT NULL, sealed BLOB NOT NULL
@@ -118,7 +119,8 @@ CREATE TABLE awaited (id TEXT PRIMARY KEY, peer TEXT NOT NULL, expires REAL NOT 
 CREATE TABLE proposals (id TEXT PRIMARY KEY, expires REAL NOT NULL, sealed BLOB NOT NULL);
 CREATE TABLE used_proposals (id TEXT PRIMARY KEY, expires REAL NOT NULL);
 CREATE TABLE calls (
-    id TEXT PRIMARY KEY, expires REAL NOT NULL, operation TEXT NOT NULL, sealed BLOB NOT NULL, state TEXT NOT NULL
+    id TEXT PRIMARY KEY, expires REAL NOT NULL, operation TEXT NOT NULL, sealed BLOB NOT NULL,
+    state TEXT NOT NULL
 );
 """
 

@@ -123,6 +123,9 @@ class Postgres:
     def schema(self, statement: str) -> str:
         return re.sub(rf"\b({'|'.join(TYPES)})\b", lambda match: TYPES[match[0]], statement)
 
+    def forget(self) -> None:
+        """Old row versions are the server's to clear, by its vacuum."""
+
     def refusal(self, error: Exception) -> Refusal | None:
         failures = (
             psycopg.OperationalError,

@@ -16,9 +16,8 @@ async def latest(store: Store, work: Callable[[Transaction], T]) -> T:
     return await store.db.read(work)
 
 
-def pages(tx: Transaction, table: str, columns: str) -> Iterator[Row]:
-    """Every row in order of id, which is the first column, without holding them all in memory."""
-    last = -(2**63)
+def pages(tx: Transaction, table: str, columns: str, last: int = -(2**63)) -> Iterator[Row]:
+    """The rows after `last` in order of id, which is the first column, a few at a time."""
     while rows := tx.query(f"SELECT {columns} FROM {table} WHERE id > ? ORDER BY id LIMIT 5000", [last]):
         yield from rows
         last = rows[-1][0]

@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from msgspec import Struct
-
 from waystation.conversation.usage import Usage
 from waystation.errors import Refusal
-from waystation.store import facts, keys
+from waystation.store import facts, keys, ledger
 from waystation.store.attempt import Attempt
 from waystation.store.audit import Event
 from waystation.store.database import Transaction
@@ -24,11 +22,6 @@ class Reservation(NamedTuple):
     input: int
     max_output: int
     cost: int | None
-
-
-class Ending(Struct):
-    reservation: Reservation
-    attempt: Attempt | None = None  # None when no call was made
 
 
 def affordable_output(key: ClientKey, spent: Spend, input: int, wanted: int, rates: Rates | None) -> int:
@@ -68,10 +61,11 @@ def make(
     return asked._replace(max_output=output, cost=cost)
 
 
-def end(tx: Transaction, ending: Ending) -> Event | None:
+def end(tx: Transaction, reservation: Reservation, attempt: Attempt | None) -> Event | None:
     """Returns the event of closing the key, if the provider billed more than was reserved."""
-    reservation, attempt = ending.reservation, ending.attempt
-    tx.execute("DELETE FROM reservations WHERE id = ?", [reservation.id])
+    if not tx.execute("DELETE FROM reservations WHERE id = ?", [reservation.id]):
+        # Another replica took this one for dead and charged the reservation in full.
+        ledger.retract(tx, reservation.id)
     if attempt is None or attempt.usage.estimated or attempt.outcome == "cached":
         return None
     held = Spend(reservation.input + reservation.max_output, reservation.cost or 0)

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ class SqliteConnection:
 
 class Sqlite:
     name = "sqlite"
-    list_tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rowid"
+    list_tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -58,13 +59,17 @@ class Sqlite:
     def schema(self, statement: str) -> str:
         return statement
 
+    def forget(self) -> None:
+        with closing(self.connect()) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def refusal(self, error: Exception) -> Refusal | None:
         # The low byte of an extended result code is the primary one.
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 return Refusal(
                     "STORE_CORRUPT",
-                    f"The store {self.path} is damaged ({error}). Stop the daemon, then restore the file from "
+                    f"The store {self.path} is damaged ({error}). Stop the daemon, then restore it from "
                     "a backup, salvage it with `sqlite3 FILE .recover`, or move it away to start afresh.",
                 )
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:

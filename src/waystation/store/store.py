@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
     from waystation.config.settings import Settings
 
 
+SQLITE_FILE = "store.db"
+
+
 class Store:
     def __init__(self, db: Database, keyring: Keyring, folder: Path, settings: "Settings") -> None:
         self.db = db
@@ -39,7 +43,7 @@ class Store:
         self.audit = self.ledger.audit
         self.keys = keys.Keys(db, self.flush)
         self.budgets = Budgets(db, self.ledger, self.process)
-        self.compliance = Compliance(db, self.audit, settings.compliance)
+        self.compliance = Compliance(db, self.ledger, settings.compliance)
         self.vault = Vault(db, keyring)
         self.peer_spend = PeerSpend(db, self.flush)
         self.leases = Leases(db, self.process, self.shared)
@@ -50,14 +54,20 @@ class Store:
     @classmethod
     async def open(cls, folder: Path, settings: "Settings") -> "Store":
         url = settings.store.url
-        db = Database(postgres(url) if url else Sqlite(folder / "store.db"))
+        db = Database(postgres(url) if url else Sqlite(folder / SQLITE_FILE))
         try:
             await migrate(db)
             keyring = await open_keyring(db, None if url else folder / "store.key", settings.store.secret)
             store = cls(db, keyring, folder, settings)
-            await store.follow()
         except BaseException:
             await db.close()
+            raise
+        try:
+            with suppress(Refusal):  # a store that cannot be written can still be read
+                await store.ledger.recover()
+            await store.follow()
+        except BaseException:
+            await store.close()
             raise
         return store
 
@@ -91,8 +101,6 @@ class Store:
             await self.ledger.close()
         finally:
             await self.db.close()
-            if self._upkeep:
-                self._upkeep.close()
 
 
 def postgres(url: str) -> Engine:

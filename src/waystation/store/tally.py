@@ -7,6 +7,8 @@ from msgspec import Struct
 from waystation.store.attempt import NOT_FAILURES, Attempt
 from waystation.store.money import NANO
 
+LARGEST = 10**15  # a million dollars in one batch: only a provider's absurd count reaches it
+
 
 class Tally(Struct, gc=False):
     requests: int = 0
@@ -48,6 +50,11 @@ class Tally(Struct, gc=False):
         if attempt.asked_cost is not None and usage.input:
             self.saving += attempt.asked_cost - cost
             self.compared += 1
+
+    def scale(self, sign: int) -> None:
+        """Turn the sums by `sign`, and hold them within what the database can add up."""
+        for column in SUMMED:
+            setattr(self, column, sign * max(-LARGEST, min(getattr(self, column), LARGEST)))
 
     def view(self) -> dict[str, Any]:
         """What is not known is null, never zero."""

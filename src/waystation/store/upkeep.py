@@ -10,11 +10,11 @@ import msgspec
 
 from waystation import __version__
 from waystation.errors import Refusal
-from waystation.store import facts, ledger, reservations, settings_diff
+from waystation.store import facts, settings_diff
 from waystation.store.audit import Event
 from waystation.store.database import Transaction
 from waystation.store.money import DAY
-from waystation.store.presence import HOLDERS, FileLocks, Heartbeats, Presence
+from waystation.store.presence import HOLDERS, Heartbeats
 
 if TYPE_CHECKING:
     from waystation.store.store import Store
@@ -30,9 +30,7 @@ class Upkeep:
     def __init__(self, store: "Store") -> None:
         self.problem: Refusal | None = None
         self._store = store
-        self._presence: Presence = (
-            Heartbeats(store.db, store.process) if store.shared else FileLocks(store.folder, store.process)
-        )
+        self._heartbeats = Heartbeats(store.db, store.process)
         self._began = self._failed_at = time.monotonic()
         self._next_expiry = 0.0
         self._recorded_settings: object = None
@@ -43,9 +41,6 @@ class Upkeep:
         self._task.cancel()
         await asyncio.wait([self._task])
         self._for_soc2("daemon_stopped", "info", uptimeSeconds=round(time.monotonic() - self._began))
-
-    def close(self) -> None:
-        self._presence.close()
 
     async def _run(self) -> None:
         while True:
@@ -61,27 +56,28 @@ class Upkeep:
 
     async def _tick(self) -> None:
         store = self._store
-        holders = await store.db.read(lambda tx: tx.query(HOLDERS))
-        for holder in await self._presence.dead({holder for (holder,) in holders}):
-            await store.flush()  # it may have left a file that says how its calls ended
-            await store.db.run(partial(self._bury, holder))
+        await store.ledger.recover()
+        for process in await self._dead():
+            await store.db.run(partial(store.ledger.bury, process))
         await store.follow()
         if "soc2" in store.compliance.modes and self._recorded_settings is not (settings := store.settings):
             await store.db.run(partial(self._record_settings, settings))
             self._recorded_settings = settings
-        if (days := store.compliance.audit_days) and time.monotonic() >= self._next_expiry:
-            before = time.time() - days * DAY
-            if (
-                await store.db.run(lambda tx: store.audit.expire(tx, before, EXPIRED_AT_ONCE))
-                < EXPIRED_AT_ONCE
-            ):
-                self._next_expiry = time.monotonic() + EXPIRY_SECONDS
+        days = time.monotonic() >= self._next_expiry and store.compliance.audit_days
+        if days and await store.db.run(partial(self._expire, days)) < EXPIRED_AT_ONCE:
+            self._next_expiry = time.monotonic() + EXPIRY_SECONDS
 
-    def _bury(self, holder: str, tx: Transaction) -> None:
-        tx.execute("DELETE FROM leases WHERE holder = ?", [holder])
-        if orphans := reservations.take_orphans(tx, holder):
-            ledger.write(tx, orphans)
-            self._store.audit.append(tx, [ledger.audit_event(orphan) for orphan in orphans])
+    async def _dead(self) -> set[str]:
+        store = self._store
+        holders = {holder for (holder,) in await store.db.read(lambda tx: tx.query(HOLDERS))}
+        if store.shared:
+            return await self._heartbeats.dead(holders)
+        return holders - {store.process, *(folder.name for folder in store.ledger.journal.neighbours())}
+
+    def _expire(self, days: int, tx: Transaction) -> int:
+        # Age is measured from an event of yesterday or before, so a clock that leaps ahead expires nothing.
+        row = tx.one("SELECT at FROM audit WHERE at < ? ORDER BY id DESC LIMIT 1", [time.time() - DAY])
+        return self._store.audit.expire(tx, row[0] - days * DAY, EXPIRED_AT_ONCE) if row else 0
 
     def _record_settings(self, settings: object, tx: Transaction) -> None:
         now = settings_diff.masked(settings, self._store.secret("settings"))

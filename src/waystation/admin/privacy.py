@@ -1,0 +1,133 @@
+"""Consent, records of processing, and erasure."""
+
+import asyncio
+from functools import partial
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from waystation.admin.operations import Nothing, on_store
+from waystation.errors import Refusal
+from waystation.store import moments
+from waystation.store.audit_search import peer_id
+from waystation.store.compliance import PURPOSES, Kind
+from waystation.store.database import Transaction
+from waystation.store.erasure import Erasure, Subject
+from waystation.store.money import date_of, day_of
+from waystation.store.reading import latest, pages
+from waystation.store.store import Store
+
+Json = dict[str, Any]
+
+_RETAINED = "HIPAA requires the audit trail to be kept for six years, so its events were not erased."
+
+
+class Consent(Struct, forbid_unknown_fields=True):
+    kind: Kind
+    name: Annotated[str, Meta(min_length=1, max_length=200)]
+    granted: bool
+    purposes: list[str] = []  # all of its kind's, unless given
+
+
+class Request(Struct, forbid_unknown_fields=True):
+    subject: Annotated[str, Meta(max_length=500)]
+    confirmed: bool = False
+
+
+@on_store
+async def consent(store: Store, asked: Consent) -> Json:
+    known = PURPOSES[asked.kind]
+    if not set(asked.purposes) <= set(known):
+        raise Refusal("INVALID_ARGUMENT", f"The purposes for a {asked.kind} are: {', '.join(known)}.")
+    name, purposes = asked.name, sorted(set(asked.purposes or known))
+    if asked.kind == "peer":
+        name = await store.db.read(lambda tx: peer_id(tx, asked.name))
+    held = {one["name"] for one in await consents(store, Nothing()) if one["kind"] == asked.kind}
+    if not asked.granted and name not in held:
+        raise Refusal("NO_CONSENT", f"That {asked.kind} has no consent to revoke. See `waystation consent`.")
+    if asked.granted and asked.kind == "peer" and name not in await store.db.read(_peer_ids):
+        raise Refusal("UNKNOWN_PEER", "No peer has that name or id. See `waystation federation peers`.")
+    await store.compliance.consent(asked.kind, name, purposes, asked.granted)
+    enforced = "gdpr" in store.compliance.modes
+    return {
+        "kind": asked.kind,
+        "name": name,
+        "purposes": purposes,
+        "granted": asked.granted,
+        "enforced": enforced,
+    }
+
+
+@on_store
+async def consents(store: Store, asked: Nothing) -> list[Json]:
+    sql = "SELECT kind, name, purpose, granted FROM consents ORDER BY kind, name, purpose"
+    return [
+        {"kind": kind, "name": name, "purpose": purpose, "granted": moments.show(at)}
+        for kind, name, purpose, at in await store.db.read(lambda tx: tx.query(sql))
+    ]
+
+
+@on_store
+async def records(store: Store, asked: Nothing) -> list[Json]:
+    """Who has been sent data: what for, how often and when, and the consent that they hold now."""
+    found, held = await latest(store, _processing), await consents(store, asked)
+    for record in found:
+        party = (record["kind"], record["name"])
+        record["consent"] = [one["purpose"] for one in held if (one["kind"], one["name"]) == party]
+    return found
+
+
+@on_store
+async def erase(store: Store, asked: Request) -> Json:
+    """Unless confirmed, it only counts."""
+    name = asked.subject.strip()
+    if len(name.encode()) < 3:
+        raise Refusal("INVALID_ARGUMENT", "Name the subject in full: a name, an address, a number or a peer.")
+    await store.flush()
+    erasure = Erasure(store, Subject(name, await store.db.read(lambda tx: peer_id(tx, name))))
+    found = await store.db.read(erasure.find)
+    retained = len(found["audit"]) if "hipaa" in store.compliance.modes else 0
+    if retained:
+        found["audit"] = []
+    counts = {place: len(rows) for place, rows in found.items()}
+    if asked.confirmed:
+        await store.db.run(partial(erasure.apply, found))
+        store.audit.record("subject_erased", "admin", counts=counts, retained=retained)
+        await asyncio.to_thread(store.db.engine.forget)
+    return {
+        "erased": asked.confirmed,
+        "counts": counts,
+        "retained": retained,
+        "note": _RETAINED if retained else None,
+    }
+
+
+def _peer_ids(tx: Transaction) -> set[str]:
+    return {id for (id,) in tx.query("SELECT node_id FROM peers")}
+
+
+def _processing(tx: Transaction) -> list[Json]:
+    # A refusal's code is in capitals, and nothing was sent for it or for an answer from the cache.
+    rows = tx.query(
+        "SELECT 'provider', provider, 'model', SUM(attempts), MIN(day), MAX(day) FROM spend "
+        "WHERE provider <> '' AND outcome = LOWER(outcome) "
+        "AND outcome <> 'cached' GROUP BY provider ORDER BY provider"
+    )
+    days: dict[tuple[str, str], list[int]] = {}
+    for _, at, type, text in pages(tx, "audit", "id, at, type, details"):
+        if type == "message_acknowledged" and text:
+            details = msgspec.json.decode(text)
+            days.setdefault((details["peer"], details["messageType"]), []).append(day_of(at))
+    rows += [("peer", *sent, len(when), min(when), max(when)) for sent, when in sorted(days.items())]
+    return [
+        {
+            "kind": kind,
+            "name": name,
+            "data": data,
+            "times": times,
+            "first": str(date_of(first)),
+            "last": str(date_of(last)),
+        }
+        for kind, name, data, times, first, last in rows
+    ]
