@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from support.provider import CUT, Call, Raw, Reply, delta
-from support.rig import CODEX, DIALECTS, PATHS, body_for, calls_in, error, tc, text_in
+from support.rig import CODEX, DIALECTS, PATHS, assistant, body_for, calls_in, error, tc, text_in, user
 from support.waiting import wait_until
 
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 900}}
@@ -118,6 +118,14 @@ def test_an_overflow_is_worded_so_that_each_client_compacts(rig):
     assert answer.json()["error"]["message"].startswith("prompt is too long: 70000 tokens > 65536 maximum")
     assert rig.responses(headers=CODEX)["error"]["code"] == "context_length_exceeded"
     assert rig.post("chat").json()["error"]["code"] == "context_length_exceeded"
+
+
+def test_codex_is_told_once_that_a_long_conversations_window_is_full(rig):
+    rig.answers(error(400, "context_length_exceeded"))
+    history, headers = [user("Hi"), assistant("Hello."), user("More")], CODEX | {"thread-id": "long"}
+    first = rig.responses(history, "small", headers=headers)
+    assert (first["end_turn"], first["usage"]["total_tokens"], first["output"]) == (False, 8000, [])
+    assert rig.responses(history, "small", headers=headers)["error"]["code"] == "context_length_exceeded"
 
 
 def test_silence_is_filled_with_events_and_has_a_limit(pair):

@@ -1,7 +1,6 @@
 """Starting, reloading, logging and stopping."""
 
 import asyncio
-import datetime
 import json
 import secrets
 import socket
@@ -9,12 +8,10 @@ import ssl
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from support.node import free_port
 from support.provider import Reply
 from support.rig import PATHS, Rig, body_for, text_in
+from support.tls import self_signed
 from support.waiting import wait_until
 
 
@@ -99,23 +96,11 @@ def test_logs_rotate_and_with_snapshots_never_hold_a_key(new_node, provider, tmp
 
 
 def test_it_listens_with_tls(new_node, provider, tmp_path):
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=localhost")
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
-    pem = serialization.Encoding.PEM
-    (tmp_path / "cert.pem").write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem))
-    (tmp_path / "key.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    server = {
-        "port": free_port(),
-        "tls_cert": str(tmp_path / "cert.pem"),
-        "tls_key": str(tmp_path / "key.pem"),
-    }
+    cert, key = self_signed(tmp_path)
+    server = {"port": free_port(), "tls_cert": str(cert), "tls_key": str(key)}
     node = new_node(provider.config() | {"server": server}).start()
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.load_verify_locations(tmp_path / "cert.pem")
+    context.load_verify_locations(cert)
     url = f"https://localhost:{server['port']}{PATHS['chat']}"
     with urllib.request.urlopen(url, json.dumps(body_for("chat")).encode(), context=context) as response:
         assert json.load(response)["choices"][0]["message"]["content"] == "Hello."

@@ -1,12 +1,8 @@
 """One try at one target: fit, mask, send, read, mend, restore."""
 
-import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
-
-from aiohttp import ClientResponse
 
 from waystation.config.routes import Target
 from waystation.conversation import tokens
@@ -16,12 +12,13 @@ from waystation.conversation.request import Reasoning, Text
 from waystation.conversation.usage import Usage
 from waystation.dialects.table import DIALECTS
 from waystation.guard.guard import Guard
-from waystation.router import upstream
+from waystation.router.connection import Connection
 from waystation.router.conversations import Conversation, prefix_of, why_cache_misses
 from waystation.router.fit.request import fit
 from waystation.router.mend.reply import Mender
 from waystation.router.restoring import Restoring
 from waystation.router.ticket import Ticket
+from waystation.router.upstream import Line, read_all
 
 Deliver = Callable[[list[Event]], Awaitable[None]]
 
@@ -47,7 +44,7 @@ class Try:
         self.first_token: float | None = None
         self.delivered = False  # once content has reached the client, there is no falling back
         self.billable = False
-        self.refused = False  # the provider turned the request away, or was not reached
+        self.accepted = False  # the provider's status said that an answer follows
         self.received: list[bytes] | None = None  # kept only for a snapshot
         self.max_tokens = self._output_limit()
         self._reader = DIALECTS[target.provider.protocol].reader(self.notes)
@@ -78,24 +75,17 @@ class Try:
             bound = counted + max(0, size - sent.size) / BYTES_PER_RESERVED_TOKEN
         return math.ceil(bound) + TEMPLATE_TOKENS
 
-    async def run(self, http: upstream.Upstream, deliver: Deliver | None) -> list[Event]:
+    async def run(self, line: Line, deliver: Deliver | None) -> list[Event]:
         """Deliver all but the reply's last events, and return those. Raises Failure."""
-        provider = self.target.provider
+        self._deliver = deliver
+        headers = self.ticket.headers if self._same else None
         try:
-            async with http.queue(provider):
-                self.billable = True
-                try:
-                    headers = self.ticket.headers if self._same else None
-                    response = await http.post(provider, self.key, self.masked.body, headers)
-                except (Failure, *upstream.NETWORK_ERRORS):
-                    self.billable, self.refused = False, True
-                    raise
-                async with response:
-                    events = await self._read(response, deliver)
-        except upstream.NETWORK_ERRORS as error:
-            raise upstream.network_failure(error, provider) from error
+            events = await line.call(self.key, self.masked.body, headers, self._on_sent, self._read)
+        except Failure as failure:
+            events = [failure]
         if isinstance(last := events[-1], Failure):
-            self.billable = self.first_token is not None or self._reader.usage is not None
+            begun = self.first_token is not None or self._reader.usage is not None
+            self.billable = begun or last.cause == "timeout"
             if deliver and self.ticket.request.stream and _has_content(events):
                 self.delivered = True
                 await deliver(events[:-1])
@@ -115,30 +105,35 @@ class Try:
         output = max(told.output, self.mender.output_tokens())
         return Usage(told.input or self.ticket.tokens, output, told.cached, told.cache_write, estimated=True)
 
-    async def _read(self, response: ClientResponse, deliver: Deliver | None) -> list[Event]:
-        content_type = response.headers.get("content-type", "")
-        if "event-stream" not in content_type and ("json" in content_type or not self.ticket.request.stream):
-            body = await upstream.read_all(response)
+    def _on_sent(self) -> None:
+        self.billable = True
+
+    async def _read(self, connection: Connection) -> list[Event]:
+        self.accepted = True
+        content_type = connection.headers.get(b"content-type", b"")
+        if b"event-stream" not in content_type and (
+            b"json" in content_type or not self.ticket.request.stream
+        ):
+            body = await read_all(connection)
             return self._pass_on(self._reader.whole(body), body)
         held: list[Event] = []
-        patience = self.target.provider.timeout * HEARTBEAT_TIMEOUTS
-        heard, heard_at = 0, time.monotonic()
+        rest = b""
+        heard, heard_at = 0, 0.0
         while True:
-            data = await (
-                response.content.readany() if self.first_token else response.content.read(FIRST_SLICE)
-            )
+            data, rest = rest or await connection.read(), b""
+            if self.first_token is None:
+                data, rest = data[:FIRST_SLICE], data[FIRST_SLICE:]
             held += self._pass_on(self._reader.feed(data), data)
-            if held and isinstance(held[-1], Finish | Failure):
-                await _leave_reusable(response)
+            if held and type(held[-1]) in (Finish, Failure):
                 return held
-            if deliver and held and (self.delivered or _has_content(held)):
+            if self._deliver and held and (self.delivered or _has_content(held)):
                 self.delivered = True
-                await deliver(held)
+                await self._deliver(held)
                 held = []
-            if self._reader.heard > heard:
+            if self._reader.heard > heard or not heard_at:
                 heard, heard_at = self._reader.heard, time.monotonic()
-            elif time.monotonic() - heard_at > patience:
-                raise Failure("timeout", f"It sent nothing but heartbeats for {patience:g} s.")
+            elif time.monotonic() - heard_at > self.target.provider.timeout * HEARTBEAT_TIMEOUTS:
+                raise Failure("timeout", "It sent nothing but heartbeats for ten times its `timeout`.")
 
     def _pass_on(self, events: list[Event], data: bytes) -> list[Event]:
         if self.received is not None:
@@ -162,11 +157,3 @@ class Try:
 
 def _has_content(events: list[Event]) -> bool:
     return any(type(event) is Text or (type(event) is Reasoning and event.text) for event in events)
-
-
-async def _leave_reusable(response: ClientResponse) -> None:
-    """A connection is reused only if its body was read to the end, which comes just after the last event."""
-    if not response.content.is_eof():
-        with suppress(TimeoutError, *upstream.NETWORK_ERRORS):
-            async with asyncio.timeout(0.05):
-                await response.content.wait_eof()

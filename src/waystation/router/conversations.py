@@ -32,6 +32,7 @@ class Conversation(Struct, gc=False):
     rule: Rule | None = None
     sent: Prefix | None = None  # the latest request that was answered
     counted: int | None = None  # the input tokens that the provider reported for it
+    told_full: bool = False  # the client was told that the window is full, and has not been answered since
 
 
 class Conversations:

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from waystation.catalog.model import Model
+from waystation.client_setup import ASSUMED_WINDOW
 from waystation.config.config import Config
 from waystation.config.routes import Route, Target
 from waystation.conversation.failure import Failure
@@ -66,7 +67,6 @@ class Router:
 
     async def close(self) -> None:
         await self._meter.close()
-        await self.upstream.close()
         self.trace.flush()
 
     async def answer(self, ticket: Ticket, deliver: Deliver | None = None) -> list[Event]:
@@ -79,7 +79,12 @@ class Router:
             route, reason = self._route(ticket, conversation)
             if not route:
                 return [Text(NO_SEARCH_ANSWER), Finish("stop", Usage())]
-            return await self._follow(ticket, conversation, route, reason, deliver)
+            try:
+                return await self._follow(ticket, conversation, route, reason, deliver)
+            except Failure as failure:
+                if failure.cause == "overflow" and (full := _window_full(ticket, conversation, route)):
+                    return [full]
+                raise
         except Refusal as refusal:
             raise wording.from_refusal(refusal) from refusal
 
@@ -122,7 +127,7 @@ class Router:
                 if reservation and reservation.max_output != attempt.max_tokens:
                     attempt.max_tokens = reservation.max_output
                     await attempt.prepare(self._guard, described)
-                events = await attempt.run(self.upstream, deliver)
+                events = await attempt.run(self.upstream.line(plan.target.provider), deliver)
             except Refusal as refusal:
                 failure = wording.from_refusal(refusal)
                 outcome, error = refusal.code, refusal.message
@@ -190,7 +195,7 @@ class Router:
         self.health.succeeded(attempt.target, attempt.key)
         self._reasoning.remember(attempt.ticket.key_id, attempt.mender.sent)
         usage = attempt.usage(finished=True)
-        attempt.conversation.sent = attempt.prefix
+        attempt.conversation.sent, attempt.conversation.told_full = attempt.prefix, False
         attempt.conversation.counted = None if usage.estimated else usage.input
 
     def _taught(self, target: Target) -> Target:
@@ -199,13 +204,27 @@ class Router:
 
     def _learn(self, attempt: Try, failure: Failure) -> bool:
         """Whether the refusal showed how to ask this target in a way that it accepts."""
-        if failure.cause != "invalid" or not attempt.refused:
+        if failure.cause != "invalid" or attempt.accepted:
             return False
         if refuses_reasoning_state(failure.message):
             return self._reasoning.disown(attempt.ticket.request)
         if model := lesson(attempt.target.model, attempt.body, failure.message):
             self._learned[attempt.target.name] = model
         return model is not None
+
+
+def _window_full(ticket: Ticket, conversation: Conversation, route: Route) -> Finish | None:
+    """An unfinished turn that filled the window, on which Codex compacts and carries on.
+
+    After the usual overflow error it miscounts, and a conversation of any length never compacts again.
+    """
+    has_history = any(message.role == "assistant" for message in ticket.request.messages)
+    compacts = ticket.from_codex and ticket.request.stream and ticket.kind != "compaction" and has_history
+    if not compacts or conversation.told_full:
+        return None
+    conversation.told_full = True  # once, so that a client that does not compact cannot loop
+    windows = [target.model.context_window or ASSUMED_WINDOW for step in route for target in step]
+    return Finish("length", Usage(max(ticket.tokens, *windows), estimated=True))
 
 
 def _is_complete(last: Event) -> bool:

@@ -1,13 +1,10 @@
-"""HTTP to providers. The client library's errors stop here."""
+"""Calls to providers. Network errors stop here, and go on as failures."""
 
-import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from typing import TypeVar
 
-import aiohttp
-from multidict import CIMultiDict
 from yarl import URL
 
 from waystation import __version__
@@ -15,58 +12,87 @@ from waystation.config.routes import Provider
 from waystation.conversation.failure import Failure
 from waystation.dialects.reader import provider_failure
 from waystation.dialects.table import DIALECTS
+from waystation.router.connection import Connection, Silence
+from waystation.router.pool import Pool
+from waystation.router.queue import Queue
+
+T = TypeVar("T")
 
 CONNECT_SECONDS = 15
 MAX_REPLY_BYTES = 64 << 20
-NETWORK_ERRORS = (aiohttp.ClientError, OSError)
 # A provider of the client's own dialect gets these. The client's credentials never go anywhere.
 _FORWARDED = ("anthropic-beta", "anthropic-version", "openai-beta")
 
 
-class _Address(NamedTuple):
-    url: URL
-    headers: CIMultiDict[str]
-    timeout: aiohttp.ClientTimeout
+class Line:
+    """The way to one provider."""
 
+    def __init__(self, provider: Provider, queue: Queue) -> None:
+        self._provider = provider
+        self._queue = queue
+        proxy = URL(provider.proxy) if provider.proxy else None
+        self._pool = Pool(endpoint(provider), proxy, min(CONNECT_SECONDS, provider.timeout))
+        self._heads = {key: self._head(key, {}) for key in provider.keys or ("",)}
 
-class Queue:
-    """A provider's `max_concurrency`. Requests get their turn in the order that they came."""
+    async def call(
+        self,
+        key: str,
+        body: bytes,
+        client_headers: Mapping[str, str] | None,
+        on_sent: Callable[[], None],
+        read: Callable[[Connection], Awaitable[T]],
+    ) -> T:
+        """Wait for a turn, send, and give a response that holds an answer to `read`. Raises Failure."""
+        forwarded = _forwarded(client_headers) if client_headers else None
+        head = self._head(key, forwarded) if forwarded else self._heads[key]
+        await self._queue.enter()
+        connection, answered = None, False
+        try:
+            connection = self._pool.reuse() or await self._pool.connect()
+            on_sent()
+            await connection.send(
+                b"%bcontent-length: %d\r\n\r\n" % (head, len(body)), body, self._provider.timeout
+            )
+            if connection.status >= 300:
+                raise await _refusal(connection)
+            result, answered = await read(connection), True
+            return result
+        except Silence:
+            message = f"It was silent for {self._provider.timeout:g} s, which is its `timeout`."
+            raise Failure("timeout", message) from None
+        except OSError as error:
+            if connection:
+                raise Failure("server", "The connection broke before the answer ended.") from error
+            cause = str(error) or "no answer in time"
+            raise Failure(
+                "server", f"It cannot be reached ({cause}). Check its `base_url` and `proxy`."
+            ) from error
+        finally:
+            self._queue.leave()
+            if connection:
+                self._pool.release(connection, answered)
 
-    def __init__(self, limit: int | None) -> None:
-        self.limit = limit
-        self.active = 0
-        self.waiting = 0
-        self._slots = asyncio.Semaphore(limit) if limit else None
-
-    async def __aenter__(self) -> None:
-        if self._slots:
-            self.waiting += 1
-            try:
-                await self._slots.acquire()
-            finally:
-                self.waiting -= 1
-        self.active += 1
-
-    async def __aexit__(self, *_: object) -> None:
-        self.active -= 1
-        if self._slots:
-            self._slots.release()
+    def _head(self, key: str, forwarded: Mapping[str, str]) -> bytes:
+        headers, query = credentials(self._provider, key)
+        fixed = {"content-type": "application/json", "accept-encoding": "identity"}
+        return self._pool.head(
+            endpoint(self._provider).update_query(query), {**headers, **forwarded, **fixed}
+        )
 
 
 class Upstream:
     def __init__(self) -> None:
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=50, ttl_dns_cache=60),
-            cookie_jar=aiohttp.DummyCookieJar(),
-        )
-        self._addresses: dict[tuple[Provider, str], _Address] = {}
+        self._lines: dict[Provider, Line] = {}
         self._queues: dict[str, Queue] = {}
 
-    async def close(self) -> None:
-        await self._session.close()
-
     def forget_settings(self) -> None:
-        self._addresses.clear()
+        """Idle connections close by themselves. Queues stay, so that a reload cannot double a limit."""
+        self._lines.clear()
+
+    def line(self, provider: Provider) -> Line:
+        if provider not in self._lines:
+            self._lines[provider] = Line(provider, self.queue(provider))
+        return self._lines[provider]
 
     def queue(self, provider: Provider) -> Queue:
         queue = self._queues.get(provider.name)
@@ -74,45 +100,22 @@ class Upstream:
             queue = self._queues[provider.name] = Queue(provider.max_concurrency)
         return queue
 
-    async def post(
-        self, provider: Provider, key: str, body: bytes, client_headers: Mapping[str, str] | None
-    ) -> aiohttp.ClientResponse:
-        """The response, once its status says that an answer follows."""
-        address = self._addresses.get((provider, key))
-        if address is None:
-            address = self._addresses[provider, key] = _address(provider, key)
-        url, headers, timeout = address
-        if client_headers is not None and (forwarded := _forwarded(client_headers)):
-            headers = headers.copy()
-            headers.update(forwarded)
-        # A redirect would take the key to a host that nobody configured.
-        response = await self._session.post(
-            url, data=body, headers=headers, timeout=timeout, proxy=provider.proxy, allow_redirects=False
-        )
-        if response.status < 300:
-            return response
-        async with response:
-            if response.status < 400:
-                raise Failure("unknown_model", f"HTTP {response.status}, a redirect. Correct its `base_url`.")
-            raise provider_failure(response.status, await read_all(response), _retry_after(response.headers))
 
-
-async def read_all(response: aiohttp.ClientResponse) -> bytes:
-    pieces, size = [], 0
-    while not response.content.at_eof():
-        pieces.append(await response.content.readany())
-        size += len(pieces[-1])
-        if size > MAX_REPLY_BYTES:
+async def read_all(connection: Connection) -> bytes:
+    body = bytearray()
+    while piece := await connection.read():
+        if connection.complete and not body:
+            return piece
+        body += piece
+        if len(body) > MAX_REPLY_BYTES:
             raise Failure("server", "The reply is over 64 MB.")
-    return b"".join(pieces)
+    return bytes(body)
 
 
-def network_failure(error: Exception, provider: Provider) -> Failure:
-    if isinstance(error, aiohttp.SocketTimeoutError):
-        return Failure("timeout", f"It was silent for {provider.timeout:g} s, which is its `timeout`.")
-    if isinstance(error, aiohttp.ClientConnectorError | TimeoutError):
-        return Failure("server", f"It cannot be reached ({error}). Check its `base_url` and `proxy`.")
-    return Failure("server", f"The connection broke before the answer ended ({type(error).__name__}).")
+async def _refusal(connection: Connection) -> Failure:
+    if connection.status < 400:  # following it would take the key to a host that nobody configured
+        return Failure("unknown_model", f"It answered with a redirect, HTTP {connection.status}.")
+    return provider_failure(connection.status, await read_all(connection), _retry_after(connection.headers))
 
 
 def credentials(provider: Provider, key: str) -> tuple[dict[str, str], dict[str, str]]:
@@ -135,18 +138,6 @@ def endpoint(provider: Provider) -> URL:
     return base.with_path(path + DIALECTS[provider.protocol].path, keep_query=True)
 
 
-def _address(provider: Provider, key: str) -> _Address:
-    headers, query = credentials(provider, key)
-    timeout = aiohttp.ClientTimeout(
-        sock_connect=min(CONNECT_SECONDS, provider.timeout), sock_read=provider.timeout
-    )
-    return _Address(
-        endpoint(provider).update_query(query),
-        CIMultiDict(headers | {"content-type": "application/json"}),
-        timeout,
-    )
-
-
 def _forwarded(headers: Mapping[str, str]) -> dict[str, str]:
     kept = {name: headers[name] for name in _FORWARDED if name in headers}
     if betas := kept.pop("anthropic-beta", None):
@@ -155,10 +146,10 @@ def _forwarded(headers: Mapping[str, str]) -> dict[str, str]:
     return {name: value for name, value in kept.items() if value and value.isascii()}
 
 
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    value = headers.get("retry-after", "")
+def _retry_after(headers: Mapping[bytes, bytes]) -> float | None:
+    value = headers.get(b"retry-after", b"").decode("latin-1")
     try:
-        if milliseconds := headers.get("retry-after-ms"):
+        if milliseconds := headers.get(b"retry-after-ms"):
             seconds = float(milliseconds) / 1000
         else:
             seconds = (

@@ -16,6 +16,7 @@ from aiohttp import web
 from filelock import FileLock, Timeout
 
 from waystation import __version__
+from waystation.admin import standby
 from waystation.config.config import Config
 from waystation.config.watch import watch
 from waystation.errors import Refusal
@@ -72,11 +73,11 @@ class Daemon:
             self._write_record()
             announce(public_url)
             watcher = asyncio.create_task(watch(self._config, os.environ, self._reload, _keep_settings))
-            # What start-up made lives for good, so the collector need not look at it again.
-            gc.freeze()
-            gc.set_threshold(20_000)
+            answering = asyncio.create_task(standby.answer_calls(station))
+            _tune_memory()
             await station.stopping.wait()
             watcher.cancel()
+            answering.cancel()
             await _drain(app, runner)
 
     def _require_keys_beyond_loopback(self) -> None:
@@ -126,6 +127,15 @@ async def _drain(app: App, runner: web.BaseRunner) -> None:
     deadline = time.monotonic() + DRAIN_SECONDS
     while app.conversing and time.monotonic() < deadline:
         await asyncio.sleep(0.02)
+
+
+def _tune_memory() -> None:
+    # What start-up made lives for good, so the collector need not look at it again.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    # Once glibc has seen a block this large freed, it stops handing each large body's pages back to the
+    # kernel, only to fault them in for the next.
+    bytes(8 << 20)
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:
