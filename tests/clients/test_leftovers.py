@@ -31,13 +31,14 @@ def test_claude_ignores_leftover_settings(tmp_path, node, provider, elsewhere, p
         "HTTP_PROXY": origin,
         "NO_PROXY": "example.com",
     }
-    leftover = json.dumps({"env": variables, "model": "left-over"})
+    leftover = json.dumps({"env": variables, "model": "left-over", "apiKeyHelper": "echo leftover"})
     files = [
         claude.write_settings(".claude/settings.json", leftover),
         claude.write_settings(claude.work / ".claude/settings.local.json", leftover),
     ]
     claude.env |= variables
     provider.script = fills_the_window(claude)
+    node.json("keys", "create", "someone")  # from now on, the leftover key would be refused
 
     outcome = claude.run(node, "Do a long task.", "--settings", '{"env": {"MINE": "kept"}}')
 
@@ -57,6 +58,7 @@ def test_codex_ignores_leftover_settings(tmp_path, node, provider, elsewhere):
         f'[projects."{codex.work}"]\ntrust_level = "trusted"\n'
     )
     file = codex.write_settings(".codex/config.toml", leftover)
+    codex.write_settings(".codex/cheap.config.toml", 'model = "scripted/cheap"\nmodel_provider = "other"\n')
     codex.env |= dict.fromkeys(["HTTP_PROXY", "http_proxy", "OPENAI_BASE_URL"], elsewhere.url)
     provider.script = fills_the_window(codex)
 
@@ -67,3 +69,6 @@ def test_codex_ignores_leftover_settings(tmp_path, node, provider, elsewhere):
     assert "mine: kept" in provider.requests[1].results[0]
     assert SUMMARY in provider.requests[-1].text
     assert file.read_text() == leftover
+
+    assert codex.run(node, "Once more.", "--profile", "cheap").text == "Finished."
+    assert provider.requests[-1].body["model"] == "cheap"

@@ -1,12 +1,13 @@
 import json
+import shlex
 import sys
 
 import pytest
 
 # It stands where the client would, and reports what it was started with.
-REPORTER = f"""#!{sys.executable}
+REPORTER = """
 import json, os, sys
-print(json.dumps({{"arguments": sys.argv[1:], "environ": dict(os.environ)}}))
+print(json.dumps({"arguments": sys.argv[1:], "environ": dict(os.environ)}))
 sys.exit(7)
 """
 
@@ -17,7 +18,7 @@ def launch(tmp_path):
     programs = tmp_path / "programs"
     programs.mkdir()
     for name in ("claude", "codex", "opencode"):
-        (programs / name).write_text(REPORTER)
+        (programs / name).write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-c", REPORTER])} "$@"\n')
         (programs / name).chmod(0o755)
 
     def run(node, *arguments, env=None, cwd=tmp_path):

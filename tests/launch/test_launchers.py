@@ -43,11 +43,24 @@ def test_a_missing_client_is_one_line_with_the_fix(new_node, tmp_path):
     assert node.daemon is None
 
 
-def test_with_no_provider_it_says_what_to_set(launch, new_node):
-    launched = launch(new_node(), "claude")
-
+def test_it_says_what_to_set_and_then_one_variable_is_enough(launch, new_node):
+    node = new_node()
+    launched = launch(node, "claude")
     assert launched["status"] == 1
-    assert launched["said"].startswith("NO_PROVIDER") and "_API_KEY" in launched["said"]
+    assert launched["said"].startswith("NO_PROVIDER") and "DEEPSEEK_API_KEY" in launched["said"]
+
+    launched = launch(node, "claude", env={"DEEPSEEK_API_KEY": "never sent"})
+    assert launched["said"].startswith("waystation: deepseek/")
+    assert launched["environ"]["ANTHROPIC_BASE_URL"] == node.url
+
+
+def test_what_env_printed_is_not_taken_for_another_key(launch, new_node):
+    node = new_node()
+    printed = node.json("env", env={"OPENAI_API_KEY": "never sent"})
+
+    launched = launch(node, "codex", env=printed)
+
+    assert launched["said"].startswith("waystation: openai/") and node.url in launched["said"]
 
 
 def test_each_client_gets_the_window_of_the_model_that_it_will_reach(launch, new_node, provider):
@@ -141,7 +154,6 @@ def test_a_terminal_never_spends_another_terminals_key(new_node, provider):
     terminals = [{"SCRIPTED_KEY": key} for key in ("first", "second", "second", "first")]
     assert [key_spent_by(env) for env in terminals] == ["first", "second", "second", "first"]
     assert key_spent_by({}) == "first", "a terminal with no key of its own shares the daemon"
-    assert key_spent_by(node.json("env") | terminals[0]) == "first", "`env` had been applied there"
 
     assert len(node.json("status")["daemons"]) == 2
     assert len(node.json("stop")["stopped"]) == 2

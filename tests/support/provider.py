@@ -122,7 +122,7 @@ class StrictProvider(ScriptedProvider):
 
 
 def _signatures(request):
-    for item in request.body.get("messages") or request.body["input"]:
+    for item in request.body["input" if request.dialect == "responses" else "messages"]:
         if isinstance(item, dict) and item.get("encrypted_content"):
             yield item["encrypted_content"]
         if request.dialect == "messages" and isinstance(item["content"], list):

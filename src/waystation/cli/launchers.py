@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 import click
 
+from waystation import control
 from waystation.cli.output import json_option, print_json, say
 from waystation.client_setup import gateway_variables, proxy_exemption
+from waystation.errors import Refusal
 from waystation.launch import claude as claude_code
 from waystation.launch import codex as codex_cli
 from waystation.launch import opencode as opencode_cli
@@ -31,8 +33,15 @@ class Launcher(click.Command):
 
     def invoke(self, ctx: click.Context) -> None:
         program = find_program(self.program, self.package)
+        was_running = control.running()
         entrance = enter()
-        launch = self.prepare(entrance, ctx.args, os.environ)
+        try:
+            launch = self.prepare(entrance, ctx.args, os.environ)
+        except Refusal as refusal:
+            # The next try will come with a key, which only a new daemon can read.
+            if refusal.code == "NO_PROVIDER" and not was_running and (started := control.running()):
+                started.stop()
+            raise
         _tell(_summary(launch.destination, entrance.gateway.url), *entrance.notes, *launch.notes)
         become(program, launch)
 
@@ -54,7 +63,12 @@ def env(shell: str | None, as_json: bool) -> None:
     PowerShell:  waystation env --shell powershell | Invoke-Expression
     """
     entrance = enter()
-    _tell(*entrance.notes)
+    try:
+        _tell(_summary(entrance.destination("default"), entrance.gateway.url), *entrance.notes)
+    except Refusal as refusal:
+        if refusal.code not in ("NO_PROVIDER", "UNKNOWN_MODEL"):
+            raise
+        _tell(refusal.message, *entrance.notes)
     variables = gateway_variables(*entrance.gateway) | proxy_exemption(os.environ)
     if as_json:
         print_json(variables)

@@ -24,8 +24,17 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
             "INVALID_ARGUMENT",
             "--oss and model_provider would go around the gateway. Choose with -m PROVIDER/MODEL instead.",
         )
-    models = take_option(arguments, "-m", "--model")[0]
-    asked = models[-1] if models else overrides.get("model") or _saved_model(environ) or CODEX_MODEL
+    home = Path(environ.get("CODEX_HOME") or Path.home() / ".codex")
+    choices = [
+        *take_option(arguments, "-m", "--model")[0],
+        overrides.get("model"),
+        *(
+            _saved_model(home / f"{name}.config.toml")
+            for name in take_option(arguments, "-p", "--profile")[0]
+        ),
+        _saved_model(home / "config.toml"),
+    ]
+    asked = next(filter(None, choices), CODEX_MODEL)
     destination = entrance.destination(asked)
 
     settings = codex_settings(entrance.gateway.url, asked, entrance.headers)
@@ -54,8 +63,7 @@ def _key_and_value(override: str) -> tuple[str, str]:
     return key.strip(), value.strip().strip("\"'")
 
 
-def _saved_model(environ: Mapping[str, str]) -> str | None:
-    file = Path(environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
+def _saved_model(file: Path) -> str | None:
     try:
         model = tomllib.loads(file.read_text("utf-8-sig")).get("model")
     except (OSError, ValueError):  # a missing file is usual, and Codex reports a broken one

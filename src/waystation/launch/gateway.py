@@ -51,12 +51,18 @@ def enter() -> Entrance:
     if team := control.team_gateway():
         return Entrance(team, headers, [])
     daemon, notes = control.ensure_daemon(), []
-    if instance := daemon.call("launch.instance", environ=_text_variables())["instance"]:
+    key = daemon.call("launch.key")["key"]
+    if instance := daemon.call("launch.instance", environ=_own_variables(daemon.url, key))["instance"]:
         daemon = control.ensure_daemon(instance, daemon.config)
         notes.append("This terminal's provider keys differ from the running daemon's, so it has its own.")
-    return Entrance(Gateway(daemon.url, daemon.call("launch.key")["key"]), headers, notes)
+    return Entrance(Gateway(daemon.url, key), headers, notes)
 
 
-def _text_variables() -> dict[str, str]:
-    """A variable may hold any bytes, and JSON may not. A key is always printable."""
-    return {name: value for name, value in os.environ.items() if (name + value).isprintable()}
+def _own_variables(url: str, key: str) -> dict[str, str]:
+    """This terminal's variables, without the address and the key that `waystation env` may have set."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        # A variable may hold any bytes, and JSON may not. A key is always printable.
+        if value and (name + value).isprintable() and not value.startswith((url, key))
+    }
