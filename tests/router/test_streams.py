@@ -123,9 +123,12 @@ def test_an_overflow_is_worded_so_that_each_client_compacts(rig):
 def test_codex_is_told_once_that_a_long_conversations_window_is_full(rig):
     rig.answers(error(400, "context_length_exceeded"))
     history, headers = [user("Hi"), assistant("Hello."), user("More")], CODEX | {"thread-id": "long"}
-    first = rig.responses(history, "small", headers=headers)
+    first, second = (
+        rig.responses(history, "small", headers=headers, tools=[{"type": "custom", "name": "x"}])
+        for _ in "12"
+    )
     assert (first["end_turn"], first["usage"]["total_tokens"], first["output"]) == (False, 8000, [])
-    assert rig.responses(history, "small", headers=headers)["error"]["code"] == "context_length_exceeded"
+    assert second["error"]["code"] == "context_length_exceeded"
 
 
 def test_silence_is_filled_with_events_and_has_a_limit(pair):

@@ -219,7 +219,9 @@ def _window_full(ticket: Ticket, conversation: Conversation, route: Route) -> Fi
     After the usual overflow error it miscounts, and a conversation of any length never compacts again.
     """
     has_history = any(message.role == "assistant" for message in ticket.request.messages)
-    compacts = ticket.from_codex and ticket.request.stream and ticket.kind != "compaction" and has_history
+    compacts = (
+        ticket.from_codex and ticket.request.stream and ticket.kind in ("main", "subagent") and has_history
+    )
     if not compacts or conversation.told_full:
         return None
     conversation.told_full = True  # once, so that a client that does not compact cannot loop
