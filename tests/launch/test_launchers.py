@@ -118,6 +118,15 @@ def test_auto_mode_gives_way_and_any_other_choice_stands(launch, gateway, tmp_pa
     assert "permissions" not in settings_of(launched) and "Auto mode" not in launched["said"]
 
 
+def test_a_route_to_claude_itself_keeps_the_name_and_auto_mode(launch, new_node, provider):
+    mapping = {"claude-sonnet": "scripted/claude-sonnet-5-5"}
+    launched = launch(new_node(provider.config(protocol="messages") | {"model_mapping": mapping}), "claude")
+
+    assert launched["environ"]["ANTHROPIC_MODEL"] == "claude-sonnet-5-5"
+    assert launched["environ"]["ANTHROPIC_DEFAULT_HAIKU_MODEL"] == "claude-sonnet-5-5", "it has no route"
+    assert "permissions" not in settings_of(launched)
+
+
 def test_bad_arguments_are_refused_in_one_line(launch, gateway):
     for arguments in (
         ["claude", "--settings", "missing.json"],
