@@ -5,6 +5,7 @@ import pytest
 from support.federation import pair, refusal
 from support.waiting import eventually
 
+from waystation.errors import Refusal
 from waystation.federation.envelope import MAX_BYTES
 from waystation.federation.wire.frames import WINDOW, Kind, pack
 
@@ -208,3 +209,25 @@ async def test_a_silent_link_is_closed(ada, rogue):
     ada.configure(heartbeat=0.1)
     await rogue.connect()
     await ada.becomes(rogue, connected=False, state="ACTIVE", trustLevel="ATTESTED")
+
+
+async def test_a_failing_store_neither_loses_nor_doubles(ada, bo, monkeypatch):
+    def full(*_):
+        raise Refusal("STORE_UNAVAILABLE", "The disk is full.")
+
+    await bo.send(ada, "before")
+    with monkeypatch.context() as patch:
+        patch.setattr(bo.node.outbox, "_insert", full)
+        assert (await bo.send(ada, "already on its way"))["delivery"] == "delivered"
+        assert await refusal(bo.send(ada, "refused")) == "STORE_UNAVAILABLE"
+    with monkeypatch.context() as patch:
+        patch.setattr("waystation.federation.cursors.advance", full)
+        await bo.node.send("ada", "status-broadcast", "kept by its sender")
+        await eventually(lambda: ada.events("link_closed"))
+    assert await holds(ada, 3) == ["before", "already on its way", "kept by its sender"]
+
+
+async def test_a_message_that_cannot_be_handled_does_not_block_the_link(ada, bo, monkeypatch):
+    monkeypatch.setattr(ada.node.tasks, "accept", lambda tx, message: 1 / 0)
+    assert await refusal(bo.send(ada, {"task": "x"}, "task-assignment")) == "INTERNAL_ERROR"
+    assert (await bo.send(ada))["delivery"] == "delivered"

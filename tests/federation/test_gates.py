@@ -161,3 +161,17 @@ async def test_a_gate_that_crashes_stops_the_message(ada, rogue, monkeypatch):
     monkeypatch.setattr("waystation.gates.injection.find_injection", lambda text: 1 / 0)
     assert await refusal(ada.send(rogue)) == await rogue.send() == "GATE_FAILED"
     assert await ada.payloads() == []
+
+
+async def test_under_gdpr_a_peer_needs_consent_and_an_allowed_region(ada, bo):
+    await ada.call("configure", compliance="gdpr")
+    assert await refusal(ada.send(bo)) == await refusal(bo.send(ada)) == "CONSENT_REQUIRED"
+    await ada.station.store.compliance.consent("peer", "bo", ["context"], granted=True)
+    await ada.send(bo)
+    assert await refusal(ada.send(bo, {"task": "x"}, "task-assignment")) == "CONSENT_REQUIRED"
+    ada.sections["compliance"] = {"modes": ["gdpr"], "regions": ["eu"]}
+    ada.configure(regions={"bo": "us"})
+    assert await refusal(ada.send(bo)) == "REGION_NOT_ALLOWED"
+    ada.configure(regions={bo.id: "eu"})
+    await ada.send(bo)
+    assert len(await bo.payloads()) == 2

@@ -15,7 +15,7 @@ from waystation.errors import Refusal
 
 QUICK = {"federation": {"heartbeat": 0.5}}
 PARTITION = (
-    "nft 'add table ip cut; add chain ip cut all { type filter hook forward priority 0; policy drop; }'"
+    "nft 'add table ip cut; add chain ip cut passing { type filter hook forward priority 0; policy drop; }'"
 )
 HEAL = "nft delete table ip cut"
 
@@ -90,7 +90,8 @@ def test_ten_thousand_messages_survive_crashes_and_a_partition(internet):
         """A call that a crash cut off may have sent its message, so its number is not used again."""
         for number in range(10**6):
             try:
-                send(laptop, "server", [stream, number])
+                with laptop.host.entered():
+                    send(wait_until(lambda: laptop.node.daemon), "server", [stream, number])
                 accepted[stream].append(number)
             except Refusal as refusal:
                 assert refusal.code == "GATEWAY_UNREACHABLE"

@@ -20,6 +20,7 @@ async def test_one_invite_pairs_and_the_link_carries_both_ways(ada, bo):
     assert (await bo.send(ada, {"text": "你好"}))["delivery"] == "delivered"
     sent = await ada.send(bo, "hello")
     assert await ada.payloads() == [{"text": "你好"}]
+    assert len(await ada.events("link_opened")) == 1
     (got,) = await bo.call("inbox")
     assert (got["messageId"], got["from"], got["type"]) == (sent["messageId"], ada.id, "status-broadcast")
 

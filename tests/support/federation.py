@@ -20,6 +20,7 @@ class Member:
         self.port = free_port()
         self.endpoint = f"wss://127.0.0.1:{self.port}"
         self.station = None
+        self.sections = {}
         self._settings = settings
 
     @property
@@ -88,7 +89,7 @@ class Member:
 
     def _config(self):
         path = self.folder / "config.yaml"
-        path.write_text(yaml.safe_dump({"federation": self._settings}))
+        path.write_text(yaml.safe_dump(self.sections | {"federation": self._settings}))
         return load(path, {"WAYSTATION_LOCAL_SERVERS": ""})
 
 

@@ -394,7 +394,7 @@ async def configure(station: "Station", asked: Configure) -> Json:
         station.store.audit.record("policy_chosen", "admin", path=asked.pii_policy)
     if asked.compliance is not None:
         await station.store.compliance.set_modes(asked.compliance)
-    path = policy_source.policy_path(station.config)
+    path = policy_source.policy_path(station.config.settings)
     return {"piiPolicy": path and str(path), "compliance": sorted(station.store.compliance.modes)}
 
 

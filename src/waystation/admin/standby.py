@@ -32,7 +32,18 @@ class Answer(Struct):
     refusal: tuple[str, str] | None = None
 
 
-async def ask(station: "Station", operation: str, parameters: Any) -> Any:
+async def run_anywhere(station: "Station", name: str, parameters: Any) -> Any:
+    """Run an operation here, or in the replica that runs the federation if it needs that."""
+    operation = find(name)
+    try:
+        return await operation.run(station if operation.needs_daemon else station.store, parameters)
+    except Refusal as refusal:
+        if refusal.code != "FEDERATION_STANDBY":
+            raise
+    return await _ask(station, name, parameters)
+
+
+async def _ask(station: "Station", operation: str, parameters: Any) -> Any:
     store, id, asked = station.store, secrets.token_hex(16), time.monotonic()
     row = [id, time.time() + FORGOTTEN_SECONDS, operation, store.seal(msgspec.json.encode(parameters))]
     await store.db.run(lambda tx: tx.execute("INSERT INTO calls VALUES (?, ?, ?, ?, 'asked')", row))
@@ -61,7 +72,7 @@ async def answer_calls(station: "Station") -> None:
     """For as long as the daemon lives. It does something only while the node runs here."""
     running: dict[str, asyncio.Task[None]] = {}
     try:
-        while True:
+        while station.store.shared:
             await asyncio.sleep(POLL_SECONDS if station.federation else 5 * POLL_SECONDS)
             if station.federation:
                 with suppress(Refusal):

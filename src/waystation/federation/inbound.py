@@ -14,6 +14,7 @@ from waystation.federation.inbox import Hold
 from waystation.federation.message import ANSWER_TYPES, TASK_TYPES, WORK_TYPES, Message
 from waystation.federation.peers import Peer
 from waystation.federation.quorum import Vote
+from waystation.federation.savepoint import attempt
 from waystation.federation.wire.frames import Ack, Refused
 from waystation.store.database import Transaction
 
@@ -145,7 +146,7 @@ async def _screen(node: "Node", peer: Peer, arrival: Arrival) -> None:
         arrival.hold = Hold(
             "THREAT_DETECTED" if first.threats else "PII_BLOCKED",
             tuple(sorted({*first.blocked, *(threat.family for threat in first.threats)})),
-            tuple(sorted({threat.rule for threat in first.threats})),
+            tuple(sorted({*first.blocked_rules, *(threat.rule for threat in first.threats)})),
             first.strike,
         )
     if first.strike:
@@ -183,17 +184,13 @@ def _dispatch(node: "Node", tx: Transaction, message: Message) -> None:
 
 def _offer_task(node: "Node", tx: Transaction, message: Message) -> bool:
     """A message that cannot be handled is refused alone. Failing the commit would block the link for good."""
-    tx.execute("SAVEPOINT task")
-    try:
-        return node.tasks.accept(tx, message)
-    except Exception as error:
-        if node.store.db.engine.refusal(error):
-            raise
-        tx.execute("ROLLBACK TO SAVEPOINT task")
-        if isinstance(error, Refusal):
-            raise
-        log.exception("A peer's message could not be handled.")
-        raise Refusal("INTERNAL_ERROR", "The message could not be handled.") from error
+    stays, error = attempt(node.store.db, tx, lambda tx: node.tasks.accept(tx, message))
+    if isinstance(error, Refusal):
+        raise error
+    if error:
+        log.error("A peer's message could not be handled.", exc_info=error)
+        raise Refusal("INTERNAL_ERROR", "The message could not be handled.")
+    return bool(stays)
 
 
 def _dispatched(node: "Node", message: Message) -> None:

@@ -56,7 +56,6 @@ class Network:
         if peer.id not in self.diallers:
             self.diallers[peer.id] = Dialler()
             self._node.spawn(self._keep_linked(peer.id))
-        self.hurry(peer)
 
     def hurry(self, peer: Peer) -> None:
         dialler = self.diallers.get(peer.id)
@@ -115,6 +114,7 @@ class Network:
         self.links[peer.id] = link
         peer.last_seen = time.time()
         self._node.pairing.adopt(peer, proven.manifest)
+        self.watch(peer)
         return self._node.spawn(self._carry(link, connection))
 
     async def _carry(self, link: Link, connection: Connection) -> None:

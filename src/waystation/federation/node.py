@@ -92,8 +92,7 @@ class Node:
         try:
             await self._listen()
             for peer in self.peers:
-                if not peer.asking:
-                    self.network.watch(peer)
+                self.network.watch(peer)
             self.spawn(self.clerk.run())
             self.spawn(self._keep_house())
             yield self
@@ -186,14 +185,21 @@ class Node:
                 await self._listen()
                 for peer in self.peers:
                     await self.standing.heartbeat(peer)
-                # On a live link it is the receiver who finds a message expired.
-                for peer_id in await self.outbox.peers_with_expired(time.time()):
-                    if peer_id not in self.network.links:
-                        await self.outbox.abandon(peer_id, "MESSAGE_EXPIRED", time.time())
+                    # On a live link it is the receiver who finds a message expired.
+                    if peer.id not in self.network.links:
+                        await self.outbox.expire(peer.id)
+                await self._abandon_strays()
                 if beat % SAVE_EVERY == 0:
                     await asyncio.gather(self.peers.save(*self.peers), self.store.db.run(_forget_expired))
             except Refusal as outage:
                 log.warning("Federation's upkeep waits for the store. %s", outage)
+
+    async def _abandon_strays(self) -> None:
+        """Messages that were being committed just as their peer went, or that a crash left behind then."""
+        for peer_id in [peer_id for peer_id, lane in self.outbox.lanes.items() if lane.count]:
+            peer = self.peers.get(peer_id)
+            if peer is None or peer.state == "EVICTED":
+                await self.outbox.abandon(peer_id, "PEER_EVICTED" if peer else "PEER_LEFT")
 
 
 def _forget_expired(tx: Transaction) -> None:

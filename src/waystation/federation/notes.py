@@ -1,10 +1,10 @@
 """What the `federation` namespace shows beside its own notes. These are views, made for each search."""
 
-import json
 import time
+from datetime import datetime
 from typing import TYPE_CHECKING
 
-from waystation.federation.views import moment
+from waystation.store import audit_search
 from waystation.store.database import Transaction
 from waystation.store.fulltext import index_terms, terms_needed
 from waystation.store.memory import FEDERATION, Note
@@ -16,10 +16,6 @@ PREFIXES = ("peers/", "trust-history/", "audit-index/", "receipts/")
 NEWEST = 500  # of the history and of the audit log
 
 _HISTORY = "SELECT peer, at, previous, level, reason FROM trust_history ORDER BY at DESC LIMIT ?"
-_EVENTS = """
-    SELECT id, at, type, category, severity, details FROM audit
-    WHERE (category <> 'model' OR severity <> 'info') AND details IS NOT NULL ORDER BY id DESC LIMIT ?
-"""
 
 
 async def views(node: "Node") -> list[Note]:
@@ -37,12 +33,12 @@ async def views(node: "Node") -> list[Note]:
             )
             for peer, at, old, new, why in tx.query(_HISTORY, [NEWEST])
         ]
-        for id, at, type, category, severity, text in tx.query(_EVENTS, [NEWEST]):
-            details = json.loads(text)
-            peer = who(details.get("peer"))
-            notes.append(_note(f"audit-index/{id}", f"{type} {category} {severity} {peer}", at))
-            if type == "message_acknowledged":
-                receipt = f"{details['messageType']} acknowledged by {peer} at {moment(at)}"
+        for event in audit_search.find(tx, audit_search.Search(federation=True, limit=NEWEST)):
+            details, at = event["details"] or {}, datetime.fromisoformat(event["time"]).timestamp()
+            peer, summary = who(details.get("peer")), "{type} {category} {severity}".format(**event)
+            notes.append(_note(f"audit-index/{event['id']}", f"{summary} {peer}", at))
+            if event["type"] == "message_acknowledged" and details:
+                receipt = f"{details['messageType']} acknowledged by {peer} at {event['time']}"
                 notes.append(_note(f"receipts/{details['messageId']}", receipt, at))
         return sorted(notes, key=lambda note: -note.at)
 

@@ -9,6 +9,7 @@ from waystation.federation import envelope, rules
 from waystation.federation.budget import Budget
 from waystation.federation.envelope import Envelope
 from waystation.federation.message import ANSWER_TYPES, QUORUM_TYPES, TASK_TYPES, VOTING_TYPES, Message
+from waystation.federation.outbox import ACK_SECONDS
 from waystation.federation.peers import Peer
 from waystation.federation.quorum import Proposal, Vote, digest
 from waystation.federation.wire.frames import Refused
@@ -16,9 +17,6 @@ from waystation.store.database import Transaction
 
 if TYPE_CHECKING:
     from waystation.federation.node import Node
-
-# How long `send` waits for an acknowledgement before it says "queued".
-ACK_SECONDS = 3.0
 
 Also = Callable[[Transaction, Message], None]
 
@@ -44,8 +42,7 @@ async def send(node: "Node", peer: Peer, draft: Draft, also: Also | None = None)
     try:
         draft, changes = await clear(node, peer, draft)
         _check_quorum(draft)
-        # A caller that hangs up must not come between the commit and the link hearing of it.
-        message = await node.finish(_queue(node, peer, draft, changes, also))
+        message = await _queue(node, peer, draft, changes, also)
     except Refusal as refusal:
         details = {"peer": peer.id, "messageType": draft.type[:64], "code": refusal.code}
         node.store.audit.record("message_blocked", "message", "warn", **details)
@@ -125,10 +122,8 @@ async def _queue(
         if also:
             also(tx, message)
 
-    await node.outbox.add(message, unsigned.nonce, signed, record)
-    node.store.audit.record(
-        "message_sent", "message", peer=peer.id, messageId=message.id, messageType=message.type
-    )
+    recorded = also or message.type in (*TASK_TYPES, "memory-query")
+    await node.outbox.add(message, unsigned.nonce, signed, record if recorded else None)
     return message
 
 

@@ -1,25 +1,41 @@
 """Signed messages, kept in order for each peer until it has acknowledged them."""
 
 import asyncio
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from waystation.errors import Refusal
 from waystation.federation import cursors
 from waystation.federation.message import TASK_TYPES, Message
 from waystation.federation.quorum import digest
+from waystation.federation.savepoint import attempt
 from waystation.federation.wire.frames import WINDOW, WINDOW_BYTES, Ack, Refused
 from waystation.lru import Lru
-from waystation.store.database import Transaction
+from waystation.store.database import Transaction, marks
 
 if TYPE_CHECKING:
     from waystation.federation.node import Node
 
+BATCH = 128
+# How long a sender waits for an acknowledgement.
+ACK_SECONDS = 3.0
+
 Outcome = Refused | None
+Work = Callable[[Transaction], None]
+
+
+class Addition(NamedTuple):
+    message: Message
+    nonce: int
+    signed: bytes
+    also: Work | None
+    committed: asyncio.Future[None]
 
 
 class Queued(NamedTuple):
@@ -42,8 +58,10 @@ class Lane:
     nonce: int = 0
     count: int = 0
     size: int = 0
+    # No message in it expires before this.
+    soonest: float = math.inf
     # While a link keeps up, messages pass to it here. Once it is behind, it reads them from the store.
-    fresh: list[Queued] = field(default_factory=list)
+    fresh: dict[int, Queued] = field(default_factory=dict)
     behind: bool = True
     more: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -55,13 +73,15 @@ class Outbox:
         self.lanes: defaultdict[str, Lane] = defaultdict(Lane)
         self._outcomes: Lru[str, asyncio.Future[Outcome]] = Lru(16 * WINDOW)
         self._watched: set[str] = set()
+        self._additions: list[Addition] = []
+        self._store_is_sound = True
 
     async def load(self) -> None:
         for peer_id, nonce in (await self._db.read(cursors.last_sent)).items():
             self.lanes[peer_id].nonce = nonce
-        totals = "SELECT peer, COUNT(*), SUM(size) FROM outbox GROUP BY peer"
-        for peer_id, count, size in await self._db.read(lambda tx: tx.query(totals)):
-            self.lanes[peer_id].count, self.lanes[peer_id].size = count, int(size)
+        totals = "SELECT peer, MAX(nonce), COUNT(*), SUM(size), MIN(expires) FROM outbox GROUP BY peer"
+        for peer_id, nonce, count, size, soonest in await self._db.read(lambda tx: tx.query(totals)):
+            self.lanes[peer_id] = Lane(max(nonce, self.lanes[peer_id].nonce), count, int(size), soonest)
 
     def next_nonce(self, peer_id: str) -> int:
         """It follows the clock, so that it still rises after the store is restored from a backup."""
@@ -69,39 +89,41 @@ class Outbox:
         lane.nonce = max(lane.nonce + 1, time.time_ns() // 1000)
         return lane.nonce
 
-    async def add(
-        self, message: Message, nonce: int, signed: bytes, also: Callable[[Transaction], None]
-    ) -> None:
-        lane = self.lanes[message.recipient]
-        if lane.size >= self._node.settings.max_queue_bytes:
+    async def add(self, message: Message, nonce: int, signed: bytes, also: Work | None) -> None:
+        """Returns after the commit, which goes ahead even if the caller hangs up."""
+        if self.lanes[message.recipient].size >= self._node.settings.max_queue_bytes:
             raise Refusal(
                 "OUTBOX_FULL", "Too much is waiting for that peer. Try again when it has caught up."
             )
-        row = [message.recipient, nonce, message.id, message.type, message.expires, len(signed)]
-
-        def write(tx: Transaction) -> None:
-            also(tx)
-            tx.execute(
-                "INSERT INTO outbox VALUES (?, ?, ?, ?, ?, ?, ?)", [*row, self._node.store.seal(signed)]
-            )
-            cursors.note_sent(tx, message.recipient, nonce)
-
-        await self._db.run(write)
+        addition = Addition(message, nonce, signed, also, asyncio.get_running_loop().create_future())
+        self._additions.append(addition)
         self._outcomes.put(message.id, asyncio.get_running_loop().create_future())
-        lane.count += 1
-        lane.size += len(signed)
-        if len(lane.fresh) >= 2 * WINDOW or lane.size > 2 * WINDOW_BYTES:
-            lane.behind = True
-        if not lane.behind:
-            lane.fresh.append(Queued(nonce, message.id, signed))
-        lane.more.set()
+        alone = len(self._additions) == 1
+        if alone:
+            self._node.finish(self._commit_additions())
+        # With nothing ahead of it or to record, it travels during the commit, so the two disks work at once.
+        if alone and also is None and self._store_is_sound:
+            self._offer(addition)
+            return await self._stored_on_either_side(addition)
+        return await addition.committed
+
+    async def _stored_on_either_side(self, addition: Addition) -> None:
+        self._watched.add(addition.message.id)
+        try:
+            await addition.committed
+        except Refusal as outage:
+            if await self.outcome(addition.message.id, ACK_SECONDS) != (True, None):
+                raise Refusal(outage.code, f"{outage} The message may have gone out even so.") from outage
+            self._audit_sent(addition.message)
+        finally:
+            self._watched.discard(addition.message.id)
 
     async def following(self, peer_id: str, nonce: int) -> list[Queued]:
         """The next messages after this nonce, as soon as there are any."""
         lane = self.lanes[peer_id]
         while True:
             lane.more.clear()
-            found, lane.fresh = lane.fresh, []
+            found, lane.fresh = list(lane.fresh.values()), {}
             if lane.behind:
                 lane.behind = False
                 found = await self._db.read(lambda tx: self._read(tx, peer_id, nonce))
@@ -133,13 +155,74 @@ class Outbox:
         refused = {refusal.nonce: refusal for refusal in ack.refused}
         await self._settle(peer_id, "nonce <= ?", ack.through, refused.get)
 
-    async def abandon(self, peer_id: str, code: str, expired_by: float = 1e18) -> int:
-        """Give up on the peer's messages, or on those that expire by a certain time."""
-        return await self._settle(peer_id, "expires <= ?", expired_by, lambda nonce: Refused(nonce, code))
+    async def abandon(self, peer_id: str, code: str) -> int:
+        return await self._settle(peer_id, "nonce <= ?", 2**53, lambda nonce: Refused(nonce, code))
 
-    async def peers_with_expired(self, now: float) -> list[str]:
-        expired = "SELECT DISTINCT peer FROM outbox WHERE expires <= ?"
-        return [peer_id for (peer_id,) in await self._db.read(lambda tx: tx.query(expired, [now]))]
+    async def expire(self, peer_id: str) -> None:
+        lane, now = self.lanes[peer_id], time.time()
+        if lane.soonest <= now:
+            await self._settle(peer_id, "expires <= ?", now, lambda nonce: Refused(nonce, "MESSAGE_EXPIRED"))
+            soonest = "SELECT MIN(expires) FROM outbox WHERE peer = ?"
+            lane.soonest = (await self._db.run(lambda tx: tx.query(soonest, [peer_id])))[0][0] or math.inf
+
+    async def _commit_additions(self) -> None:
+        """All that gathers during one commit goes into the next, in one statement."""
+        while batch := self._additions[:BATCH]:
+            try:
+                errors = await self._db.run(partial(self._insert, batch))
+            except Exception as error:
+                errors = [error] * len(batch)
+            del self._additions[: len(batch)]
+            self._store_is_sound = None in errors
+            for addition, failure in zip(batch, errors, strict=True):
+                if failure is None:
+                    self._enter(addition)
+                if not addition.committed.cancelled():
+                    addition.committed.set_exception(failure) if failure else addition.committed.set_result(
+                        None
+                    )
+
+    def _insert(self, batch: list[Addition], tx: Transaction) -> list[Exception | None]:
+        store = self._node.store
+        errors = [attempt(store.db, tx, addition.also)[1] if addition.also else None for addition in batch]
+        rows = [
+            (
+                message.recipient,
+                nonce,
+                message.id,
+                message.type,
+                message.expires,
+                len(signed),
+                store.seal(signed),
+            )
+            for (message, nonce, signed, _, _), error in zip(batch, errors, strict=True)
+            if error is None
+        ]
+        if rows:
+            values = ", ".join([f"({marks(len(rows[0]))})"] * len(rows))
+            tx.execute(f"INSERT INTO outbox VALUES {values}", [value for row in rows for value in row])
+        return errors
+
+    def _enter(self, addition: Addition) -> None:
+        message, lane = addition.message, self.lanes[addition.message.recipient]
+        lane.count += 1
+        lane.size += len(addition.signed)
+        lane.soonest = min(lane.soonest, message.expires)
+        self._offer(addition)
+        self._audit_sent(message)
+
+    def _offer(self, addition: Addition) -> None:
+        """Offering twice does no harm, since a link takes each nonce once."""
+        lane = self.lanes[addition.message.recipient]
+        if len(lane.fresh) >= 2 * WINDOW or lane.size > 2 * WINDOW_BYTES:
+            lane.behind = True
+        if not lane.behind:
+            lane.fresh[addition.nonce] = Queued(addition.nonce, addition.message.id, addition.signed)
+        lane.more.set()
+
+    def _audit_sent(self, message: Message) -> None:
+        details = {"peer": message.recipient, "messageId": message.id, "messageType": message.type}
+        self._node.store.audit.record("message_sent", "message", **details)
 
     async def _settle(
         self, peer_id: str, condition: str, bound: float, outcome_of: Callable[[int], Outcome]
@@ -150,6 +233,8 @@ class Outbox:
                 map(Settled._make, tx.query(f"SELECT nonce, id, type, size {which}", [peer_id, bound]))
             )
             tx.execute(f"DELETE {which}", [peer_id, bound])
+            if rows:
+                cursors.note_sent(tx, peer_id, self.lanes[peer_id].nonce)
             for row in rows:
                 if refused := outcome_of(row.nonce):
                     self._report(tx, peer_id, row, refused)

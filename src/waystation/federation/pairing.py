@@ -170,7 +170,6 @@ class Pairing:
         node.store.audit.record(
             "peer_paired", "handshake", peer=peer.id, name=peer.name, level=peer.level.name
         )
-        node.network.watch(peer)
         return peer
 
     async def _forget(self, peer: Peer) -> int:

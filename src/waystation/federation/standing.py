@@ -30,7 +30,7 @@ class Standing:
                 peer.trust.limit(ceiling)
 
         await self._move_trust(peer, change, reason, always=True)
-        self._node.network.watch(peer)
+        self._node.network.hurry(peer)
 
     async def vote_level(self, peer: Peer, level: Level, group: str) -> None:
         """A quorum may lower a peer, and raise it only as far as this node's operator would let it rise."""
@@ -58,7 +58,7 @@ class Standing:
         await self._move_trust(
             peer, lambda: peer.trust.forgive(message_id), "a message released from quarantine"
         )
-        self._node.network.watch(peer)
+        self._node.network.hurry(peer)
 
     async def drop(self, peer: Peer, reason: str) -> None:
         await self._move_trust(peer, lambda: peer.trust.drop(reason), reason)

@@ -10,6 +10,7 @@ from waystation.federation.endpoints import parse_endpoint
 from waystation.federation.inbox import Entry
 from waystation.federation.peers import Peer
 from waystation.federation.quorum import Proposal
+from waystation.federation.tasks import offers
 from waystation.federation.trust import THRESHOLDS, WEIGHTS, capabilities
 from waystation.store.database import Transaction
 
@@ -174,6 +175,7 @@ async def checkup(node: "Node") -> list[Json]:
         found.append(
             (f"{held} in quarantine.", "Read them with `waystation federation inbox --quarantined`.")
         )
+    found += offers.problems(node.config, node.store.folder)
     found += filter(None, (_peer_problem(node, peer) for peer in peers))
     summary = f"Node {node.name} has links to {len(node.network.links)} of its {len(peers)} peers."
     return [

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from waystation.admin.operations import find
+from waystation.admin import standby
 from waystation.conversation.failure import Failure
 from waystation.errors import Refusal
 from waystation.server.access import matches, presented_keys
@@ -20,11 +20,8 @@ async def operate(station: Station, request: web.BaseRequest) -> web.StreamRespo
         station.store.compliance.access(False, resource="admin")
         return refusal_response(Refusal("UNAUTHORIZED", "This needs the owner's token. Use the CLI."), 401)
     try:
-        operation = find(name)
         parameters, _ = await read_json(request)
-        return json_response(
-            await operation.run(station if operation.needs_daemon else station.store, parameters)
-        )
+        return json_response(await standby.run_anywhere(station, name, parameters))
     except Failure as failure:
         return refusal_response(Refusal("INVALID_ARGUMENT", failure.message))
     except Refusal as refusal:

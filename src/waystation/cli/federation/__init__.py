@@ -2,6 +2,7 @@
 
 import click
 
+from waystation.cli.audit import listing_command
 from waystation.cli.federation import messages, pairing, standing, voting
 from waystation.cli.tasks import tasks
 
@@ -14,5 +15,12 @@ def federation() -> None:
     """
 
 
-for command in (*pairing.COMMANDS, *messages.COMMANDS, *standing.COMMANDS, *voting.COMMANDS, tasks):
+for command in (
+    *pairing.COMMANDS,
+    *messages.COMMANDS,
+    *standing.COMMANDS,
+    *voting.COMMANDS,
+    tasks,
+    listing_command,
+):
     federation.add_command(command)
