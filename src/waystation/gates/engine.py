@@ -7,7 +7,7 @@ where, and only their matches reach a validator written in Python.
 import math
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -27,6 +27,7 @@ OVERLAP = 160
 NEVER = math.inf
 
 _BREAK = re.compile(rb"""[\s,;"']""")
+_BETWEEN_WORDS = re.compile(rb"""[\s,;"'\xe0-\xef]""")
 
 
 class Overdue(Exception):
@@ -56,17 +57,37 @@ class Rule(NamedTuple):
     refine: Callable[[bytes, int, int], Iterable[Span]] | None = None
     # Stands for the pattern in the Set, so it must match in every block where the pattern does.
     trigger: str | None = None
+    # A second trigger that the same block must hold. Two short ones cost the Set less than one long one.
+    also: str | None = None
+
+
+class _Group:
+    """Rules that share a Set."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        triggers = dict.fromkeys(t for rule in rules for t in (rule.trigger or rule.pattern, rule.also) if t)
+        self._set = re2.Set.SearchSet(_options())
+        indexes = {trigger: self._set.Add(trigger) for trigger in triggers}
+        self._set.Compile()
+        # For each trigger: its rules, each with the other trigger that it needs.
+        self._rules: list[list[tuple[Rule, int]]] = [[] for _ in indexes]
+        for rule in rules:
+            trigger = rule.trigger or rule.pattern
+            self._rules[indexes[trigger]].append((rule, indexes[rule.also or trigger]))
+
+    def worth_running(self, block: bytes) -> Sequence[Rule]:
+        hits = self._set.Match(block)
+        return [rule for hit in hits for rule, also in self._rules[hit] if also in hits] if hits else ()
 
 
 class Scanner:
-    """Finds what a fixed list of rules describes. Threads may share one."""
+    """Finds what fixed groups of rules describe. Threads may share one.
 
-    def __init__(self, rules: Iterable[Rule]) -> None:
-        self.rules = tuple(rules)
-        self._set = re2.Set.SearchSet(_options())
-        for rule in self.rules:
-            self._set.Add(rule.trigger or rule.pattern)
-        self._set.Compile()
+    Each group costs a pass over the text, but the states of rules in one group multiply.
+    """
+
+    def __init__(self, *groups: Sequence[Rule]) -> None:
+        self._groups = [_Group(rules) for rules in groups if rules]
 
     def scan(self, text: str, allowed: Callable[[str], bool] | None = None) -> list[Finding]:
         """Findings in order, none overlapping, with offsets in code points."""
@@ -83,8 +104,10 @@ class Scanner:
         """Every rule's findings, which may overlap or repeat, with offsets in bytes."""
         found: list[Finding] = []
         for start, end in _blocks(data):
-            for index in self._set.Match(data[start:end]) or ():
-                found += _run(self.rules[index], data, start, end, deadline)
+            block = data[start:end]
+            for group in self._groups:
+                for rule in group.worth_running(block):
+                    found += _run(rule, data, start, end, deadline)
         return found
 
 
@@ -136,7 +159,7 @@ def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
             following = data.find(b"\n", end - OVERLAP, end) + 1
         elif cut := _BREAK.search(data, start + LONGEST_BLOCK):
             end = cut.end()
-            following = (_BREAK.search(data, end - 2 * OVERLAP) or cut).end()
+            following = (_BETWEEN_WORDS.search(data, end - 2 * OVERLAP) or cut).start()
         else:
             break
         yield start, end
@@ -147,13 +170,15 @@ def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
 def _run(rule: Rule, data: bytes, block_start: int, block_end: int, deadline: float) -> Iterator[Finding]:
     expression = compiled(rule.pattern)
     group = min(expression.groups, 1)
+    covered = 0
     for match in expression.finditer(data, block_start, block_end):
         check_deadline(deadline)
         start, end = match.span(group)
-        if start == end or (rule.valid and not rule.valid(from_utf8(data[start:end]))):
+        if end <= max(start, covered) or (rule.valid and not rule.valid(from_utf8(data[start:end]))):
             continue
         if rule.refine:
             for first, last, confidence in rule.refine(data, start, end):
+                covered = last
                 yield Finding(rule.type, first, last, confidence, rule.name)
         else:
             yield Finding(rule.type, start, end, rule.confidence, rule.name)

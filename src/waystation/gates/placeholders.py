@@ -12,7 +12,7 @@ _DIGITS = 16
 _LENGTH = len(PREFIX) + _DIGITS
 
 _EXACT = re.compile(f"{PREFIX}[0-9a-f]{{{_DIGITS}}}")
-_LOOKALIKE = re.compile(r"(?i)ws[_-]?mask(?![a-z]{2}\b)[\\_ -]{0,3}[a-z0-9_]*")
+_LOOKALIKE = re.compile(r"WSMASK\\*_\w*|(?i:ws[_-]?mask[\\_ -]{0,3}[0-9a-f]{6}\w*)")
 _HEX_RUN = re.compile(r"(?i)[0-9a-f]{8,}")
 
 

@@ -1,5 +1,6 @@
 """A user's policy file."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,7 +10,7 @@ from msgspec import Meta, Struct
 from waystation.config.document import Document, Misplaced, Place, typed
 from waystation.gates.engine import Rule, compiled
 from waystation.gates.findings import ALL_TYPES
-from waystation.gates.policy import DESTINATIONS, PEERS, Action, Destination, Policy
+from waystation.gates.policy import DESTINATIONS, OWN_KEY, PEERS, Action, Destination, Policy
 
 MAX_PATTERNS = 200
 _ACTIONS: tuple[Action, ...] = ("BLOCK", "REDACT", "HASH", "PASS", "MASK", "VAULT")
@@ -46,6 +47,9 @@ def _policy(file: _File) -> Policy:
     patterns, allow = file.patterns or [], file.allow or _Allow()
     if len(patterns) + len(allow.patterns) > MAX_PATTERNS:
         raise Misplaced(("patterns",), f"There are over {MAX_PATTERNS} patterns. Join some with `|`.")
+    for n, own in enumerate(patterns):
+        if own.type == OWN_KEY:
+            raise Misplaced(("patterns", n, "type"), "This type is for the daemon's own keys. Name another.")
     rules = tuple(
         Rule(
             f"own-{own.type}-{n + 1}",
@@ -88,6 +92,8 @@ def _action(written: str, destination: Destination, place: Place) -> Action:
 
 
 def _checked(pattern: str, place: Place) -> str:
+    if re.search(r"(?<!\\)(?:\\\\)*\\C", pattern):
+        raise Misplaced(place, "`\\C` can match part of a character. Use `.` for it.")
     try:
         if compiled(pattern).fullmatch(b""):
             raise Misplaced(place, "This pattern matches nothing at all, and so everywhere. Use + for *.")

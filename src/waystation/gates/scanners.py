@@ -5,12 +5,13 @@ from functools import lru_cache
 
 from waystation.gates import pii, secrets
 from waystation.gates.engine import Rule, Scanner
-from waystation.gates.findings import ALL_TYPES, SECRETS, USUAL_TYPES
+from waystation.gates.findings import ALL_TYPES, CONTACTS, HEALTH, SECRETS, USUAL_TYPES
 
 
 @lru_cache(maxsize=16)
 def scanner_for(types: frozenset[str] = frozenset(USUAL_TYPES), extra: tuple[Rule, ...] = ()) -> Scanner:
-    return Scanner(rules_of(types, extra))
+    contacts = types.intersection(CONTACTS + HEALTH)
+    return Scanner(list(rules_of(types - contacts, extra)), list(rules_of(contacts, extra)))
 
 
 def rules_of(types: frozenset[str], extra: tuple[Rule, ...]) -> Iterator[Rule]:

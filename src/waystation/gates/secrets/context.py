@@ -26,6 +26,7 @@ _KEY = (
     r"service|admin|aes|hmac|consumer|account)[_. -]?(?:key|token))\w*|token|credentials?|secret key)"
 )
 _KEY_WORDS = r"""secret|(?:api|ss|[tcs]e|app|auth|nt|ng|[io]n|er|aes|mac)[_. -]?(?:key|token)|(?:token|credentials?) *[\\"'`*:=>：]"""
+_ANY_KEY_WORDS = r"""key|secret|token|auth|cred|salt|signature|(?:[as]k|pat|sid|api)["']? ?[:=]"""
 _DIGIT_IN_WORD = "[0-9][a-wyz][a-z0-9]{5}"
 _ANY_KEY = r"(?:key(?:[_\d]\w*)?|(?:token|auth|cred|salt|signature)\w*|(?:\b|_)(?:[as]k|pat|sid|api))"
 _QUOTE = r"""\\?["'`]"""
@@ -60,7 +61,8 @@ def _after(name: str, type_: str, trigger: str, words: str, first: str, judge: J
         if (value := read_value(data, start, spoken)) and judge(value):
             yield value.start, value.end, confidence
 
-    return Rule(name, type_, f"(?i){words}({first})", confidence, refine=refine, trigger=f"(?i){trigger}")
+    also = f"(?i){_DIGIT_IN_WORD}" if first.endswith(_NUMBERED) else None
+    return Rule(name, type_, f"(?i){words}({first})", confidence, None, refine, f"(?i){trigger}", also)
 
 
 def _is_chosen(value: Value) -> bool:
@@ -185,11 +187,11 @@ RULES = (
         trigger=rf"(?:{_DATABASES})(?:\+\w+)?://",
     ),
     _after("assigned-key", "api_key", _KEY_WORDS, _KEY + _ASSIGNS, rf"{_ODD}|(?-i:[A-Z]\w{{11}})", is_key),
-    _after("assigned-random", "api_key", _DIGIT_IN_WORD, _ANY_KEY + _ASSIGNS, _NUMBERED, is_generated),
+    _after("assigned-random", "api_key", _ANY_KEY_WORDS, _ANY_KEY + _ASSIGNS, _NUMBERED, is_generated),
     _after(
         "key-argument",
         "api_key",
-        _DIGIT_IN_WORD,
+        _ANY_KEY_WORDS,
         rf"""{_KEY}(?:["'], ?|\(| ===? )""",
         _STRING + _NUMBERED,
         _is_spoken_key,
@@ -197,7 +199,7 @@ RULES = (
     _after(
         "said-key",
         "api_key",
-        _DIGIT_IN_WORD,
+        _ANY_KEY_WORDS,
         r"(?:key|secret|token)(?:(?: for(?: [\w@.'-]+){1,4})?(?: (?:is|was|to|now|as|[|-]))*:? +| ?[是为] ?)",
         _NUMBERED,
         _is_spoken_key,

@@ -59,6 +59,7 @@ def is_random(value: str) -> bool:
         and len(set(value)) >= min(len(value) // 2, 10)
         and max(map(len, pieces)) >= 12
         and wordiness(value) < 0.62
+        and sum(map(len, re.findall("[A-Z][a-z]{5,}", value))) < max(14, len(value) // 4)
         and not ALPHABET.search(value)
     )
 

@@ -17,7 +17,8 @@ _BARE = re.compile(
 )
 # The next field of a query, a connection string, a call or an object.
 _NEXT_FIELD = re.compile(rb"""[&;,][\w.-]{1,30}=.|,"\w+|;\w+$(?<=Data|User)""")
-_NAME_BEFORE = re.compile(rb"([\w.-]+)\W*(?:str\W*|value\W*)?$")
+# Matched backwards from the value, past `: str =` or `value:`.
+_NAME_BEFORE = re.compile(rb"\W*(?:rts\W+|eulav\W[\W\d]*)?([\w.-]*)")
 # `API_KEY_FILE` and its like say something about a secret without being one.
 _ABOUT = re.compile(
     r"(?i)(?:file|path|dir|ur[il]|name|type|field|label|header|env|var|length|len|size|count|prompt|text|title|"
@@ -56,11 +57,11 @@ def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
     value = from_utf8(data[start:end])
     if len(value) < 4 or is_example(value) or _PATH.match(value):
         return None
-    before = data[max(0, at - 70) : at]
-    name = _NAME_BEFORE.search(before)
+    before = data[max(0, at - 70) : at].replace(b"\\n", b"\n")
+    name = _NAME_BEFORE.match(before[::-1])
     ends_line = data[end : end + 1] in b"\r\n\"'\\ "
     line = before.rpartition(b"\n")[2]
-    return Value(start, end, value, bool(quoted), name[1].decode() if name else "", line, ends_line)
+    return Value(start, end, value, bool(quoted), name[1][::-1].decode() if name else "", line, ends_line)
 
 
 def is_password(value: Value) -> bool:

@@ -1,0 +1,231 @@
+"""Gate 2's rules. In each sample, § stands for a value that is made when the test runs."""
+
+import base64
+import json
+import time
+
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from hypothesis import given
+from hypothesis import strategies as st
+from support.secrets import HEX, UPPER, Maker, mark
+
+from waystation.gates.engine import BLOCK, LONGEST_BLOCK
+from waystation.gates.findings import SECRETS
+from waystation.gates.policy import Policy
+from waystation.gates.secrets import RULES, vendors
+
+PASSWORDS = [
+    "DB_PASSWORD=§",
+    "export PGPASSWORD='§'",
+    "password: §",
+    '  password: "§"',
+    '{"user":"bob","password":"§"}',
+    '{\\"password\\": \\"§\\"}',
+    "password = §",
+    "spring.datasource.password=§",
+    'String dbPassword = "§";',
+    "const pass = '§';",
+    'conn = connect(host="db", passwd="§", port=3306)',
+    "<password>§</password>",
+    '<add key="SmtpPassword" value="§" />',
+    "- name: DB_PASSWORD\n  value: §",
+    "define('DB_PASSWORD', '§');",
+    "ENV MYSQL_ROOT_PASSWORD §",
+    "Server=db;User Id=sa;Password=§;Encrypt=true",
+    "mysql -u root -p§ shop",
+    "curl -u admin:§ https://example.com",
+    "sshpass -p '§' ssh root@host",
+    "CREATE USER bob IDENTIFIED BY '§';",
+    "ALTER ROLE bob WITH PASSWORD '§';",
+    "My password is §.",
+    "The password for the staging server is §, keep it safe.",
+    "I changed the admin password to § yesterday",
+    "machine api.example.com login bob password §",
+    "**Password:** §",
+    "数据库密码是§，请勿外传",
+    "账号：admin 密码：§",
+    "把密码改成 § 吧",
+    "psql --password § -h db",
+    "https://example.com/login?user=bob&password=§&next=/",
+    'os.environ.get("DB_PASSWORD", "§")',
+    "FOO=1\\nDB_PASS=§\\nBAR=2",
+    "     3→REDIS_PASSWORD=§",
+    'password: str = "§"',
+]
+KEYS = [
+    "API_KEY=§",
+    'apiKey: "§",',
+    "client_secret = '§'",
+    '"accessToken": "§"',
+    "X-Api-Key: §",
+    "Authorization: Bearer §",
+    'curl -H "Authorization: Token §" https://x.io',
+    "https://api.example.com/v1?key=§&q=1",
+    "https://x.io/?token=abc&client_secret=§",
+    "JWT_SECRET=§",
+    "AMAP_KEY=§",
+    "app_secret: §",
+    "my api key is §.",
+    "Use the token § for now",
+    "我的密钥是§谢谢",
+    "--api-key §",
+    "tool --token=§ run",
+    "Cookie: theme=dark; sid=§; lang=en",
+    "Set-Cookie: session=§; Path=/; HttpOnly",
+    "SECRET_KEY_BASE: §",
+    'client.setApiKey("§")',
+    "acme_live_§",
+    "zz_§ x",
+]
+HARMLESS = [
+    "password = get_password()",
+    "password = self.password",
+    "password: ${DB_PASSWORD}",
+    "PASSWORD=$DB_PASS",
+    "password: string;",
+    "password=password,",
+    "token = tokens[i+1]",
+    'api_key = os.environ["API_KEY"]',
+    "API_KEY=your_api_key_here",
+    "The password is incorrect.",
+    "password must be 8 characters",
+    "commit 3f786850e387550fdab836ed7e6dc881de23001b",
+    "id: 123e4567-e89b-12d3-a456-426614174000",
+    "max_tokens: 4096",
+    '"password": "Enter your password"',
+    '"password": "Passwort"',
+    "password_hash = hash(pw)",
+    "PWD=/home/bob/src",
+    "secretName: tls-cert-2024",
+    'key: "user-profile-v2-settings"',
+    "密码长度至少8位，密码使用bcrypt加密",
+    "tests pass: 123456",
+    "const token = await getToken2();",
+    "password: z.string().min(8),",
+    "password: !secret db_password",
+    'tokenizer = "cl100k_base"',
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    "passwordEncoder = BCrypt2Encoder",
+    "api_key = settings.OPENAI_API_KEY",
+    "password = Column(String(128))",
+    "postgres://bob:${PW}@db/x",
+]
+SURROUNDINGS = [
+    "§",
+    "key: '§'",
+    "请使用§调用接口",
+    "first\\n§\\nlast",
+    '{"a":"§"}',
+    "It is §.",
+    "?k=§&x=1",
+    "🙂 §",
+]
+
+
+def found(text):
+    return [(finding.type, text[finding.start : finding.end]) for finding in Policy().find(text, SECRETS)]
+
+
+@pytest.mark.parametrize("sample", PASSWORDS)
+def test_a_password_is_known_by_its_context(sample):
+    value = Maker(sample).password()
+    assert found(sample.replace("§", value)) == [("password", value)]
+
+
+@pytest.mark.parametrize("sample", KEYS)
+def test_a_key_is_known_by_its_context(sample):
+    value = Maker(sample).text(32, HEX)
+    assert [value in text for _, text in found(sample.replace("§", value))] == [True]
+
+
+@pytest.mark.parametrize("sample", HARMLESS)
+def test_code_about_secrets_is_left_alone(sample):
+    assert found(sample) == []
+
+
+@pytest.mark.parametrize("sample", SURROUNDINGS)
+def test_vendors_keys_are_found_whole_in_any_surroundings(sample):
+    make = Maker(sample)
+    claims = base64.urlsafe_b64encode(json.dumps({"sub": make.text(9)}).encode()).decode().rstrip("=")
+    keys = [
+        ("aws_key", "AKIA" + make.text(16, UPPER)),
+        ("github_token", make.github_token()),
+        ("jwt", f"{claims}.{claims}.{make.text(43)}"),
+        ("api_key", "sk-" + make.text(32, HEX)),
+        ("api_key", "sk-ant-api03-" + make.text(95)),
+        ("api_key", f"{make.text(32, HEX)}.{make.text(16)}"),
+        ("api_key", "LTAI5t" + make.text(18)),
+        ("api_key", "AKID" + make.text(32)),
+        ("api_key", "AIza" + make.text(35)),
+        ("api_key", f"xoxb-{make.randrange(10**12)}-{make.text(24)}"),
+        ("api_key", "sk_live_" + make.text(24)),
+        ("high_entropy", "acme_live_" + make.text(30)),
+    ]
+    for type_, key in keys:
+        assert [text for _, text in found(sample.replace("§", key))] == [key]
+        assert found(key) == [(type_, key)]
+
+
+def test_there_are_over_a_hundred_formats_and_each_rule_has_its_own_name():
+    assert len(vendors.RULES) > 100
+    assert len({rule.name for rule in RULES}) == len(RULES)
+
+
+def test_digests_certificates_and_our_own_stand_ins_are_left_alone():
+    make = Maker(1)
+    digest = base64.b64encode(make.randbytes(64)).decode()
+    samples = [
+        f'"integrity": "sha512-{digest}"',
+        f'url("data:image/png;base64,{digest}")',
+        "\n".join(["-----BEGIN CERTIFICATE-----", *make.key_lines(), "-----END CERTIFICATE-----"]),
+        f'pem = "{mark("BEGIN")}" + someVeryLongVariableName + "{mark("END")}"',
+        f"password: [REDACTED:password] token=[VAULT:cookie:{make.text(16, HEX)}] from {make.text(32, HEX)}",
+        f"API_KEY=WSMASK_{make.text(16, HEX)}",
+    ]
+    assert [found(sample) for sample in samples] == [[]] * len(samples)
+
+
+def test_a_private_key_is_found_without_its_marks():
+    form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    pem = ec.generate_private_key(ec.SECP256R1()).private_bytes(*form)
+    for text in ("".join(pem.decode().splitlines()[1:-1]), base64.b64encode(pem).decode()):
+        assert found(f"data: {text}") == [("private_key", text)]
+
+
+@given(
+    st.integers(-300, 300), st.sampled_from(["x\n", "x ", "中文，"]), st.sampled_from([BLOCK, LONGEST_BLOCK])
+)
+def test_where_a_block_ends_changes_nothing(shift, filler, edge):
+    make = Maker(shift)
+    password, key = make.password(), make.private_key(make.key_lines(50))
+    before = filler * ((edge + shift) // len(filler.encode()))
+    text = f"{before} my password is {password} {filler * 1000}{key}{filler * 3000}"
+    assert found(text) == [("password", password), ("private_key", key)]
+
+
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "a",
+        "a1B",
+        "pwd=",
+        "token:a1b2",
+        "eyJ",
+        "sk-",
+        "mysql ",
+        "redis://a:",
+        "密码",
+        mark("BEGIN"),
+        mark("END"),
+    ],
+)
+def test_time_is_linear_on_repetitive_text(piece):
+    def seconds(size):
+        started = time.process_time()
+        found(piece * (size // len(piece)))
+        return time.process_time() - started
+
+    # Eight times the text would take 64 times as long if the time were quadratic.
+    assert seconds(80_000) < 30 * seconds(10_000) + 0.05
