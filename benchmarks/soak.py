@@ -1,0 +1,241 @@
+"""Mixed traffic with faults through a real daemon, checking every reply, the process and the ledger.
+
+    python benchmarks/soak.py [--minutes 20] [--rate 20] [--seed 1]
+
+It needs Linux, for /proc. It exits 1 if anything went wrong.
+"""
+
+import argparse
+import asyncio
+import itertools
+import os
+import random
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import aiohttp
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+
+from soaking import replies
+from soaking.cases import LATE_FAULTS, TIMEOUT, TRIES, Case
+from support.ledger import PRICED
+from support.node import Node
+from support.provider import MODEL, StrictProvider
+from support.rig import DIALECTS, PATHS
+
+HANG = 60  # seconds for one request
+RELOAD_EVERY = 10
+MOST_GROWTH = 1.05  # of memory, from the third quarter of the run to the last
+KEPT_CONNECTIONS = 50  # seconds until the daemon has closed its idle connections to the provider
+
+
+class Soak:
+    def __init__(self, options, provider, home):
+        self.options = options
+        self.provider = provider
+        self.cases = {}
+        self.outcomes = Counter()
+        self.problems = []
+        self.samples = []
+        self.reloads = 0
+        provider.strict, provider.script = False, self.script
+        self.node = Node(home, self.settings(), {"WAYSTATION_LOCAL_SERVERS": ""})
+        # The tight key runs out about halfway.
+        self.tight_cap = int(options.minutes * 60 * options.rate * 30)
+
+    def settings(self):
+        entry = {"timeout": TIMEOUT, "max_concurrency": 64, **PRICED}
+        names = {dialect: [f"{dialect}-a", f"{dialect}-b"] for dialect in DIALECTS}
+        order = -1 if self.reloads % 2 else 1
+        return {
+            "server": {"keep_alive": 2},
+            "providers": {
+                name: self.provider.settings(protocol=dialect, **entry)
+                for dialect, pair in names.items()
+                for name in pair
+            },
+            "model_mapping": {d: [f"{name}/{MODEL}" for name in pair[::order]] for d, pair in names.items()},
+            "retry": {"max_attempts": TRIES, "first_delay": 0.05},
+        }
+
+    def script(self, request):
+        self.provider.requests.clear()
+        return self.cases[request.turns[-1].text.split()[0]].answer(request)
+
+    async def run(self):
+        caps = {"open": {}, "capped": {"maxUsd": 10_000}, "tight": {"maxTokens": self.tight_cap}}
+        self.keys = {
+            name: self.node.call("keys.create", name=name, **cap)["key"] for name, cap in caps.items()
+        }
+        self.before = self.measure()
+        chores = [asyncio.create_task(chore) for chore in (self.reload(), self.watch())]
+        session = aiohttp.ClientSession(self.node.url, connector=aiohttp.TCPConnector(limit=0))
+        async with session, asyncio.TaskGroup() as group:
+            for number in range(int(self.options.minutes * 60 * self.options.rate)):
+                case = Case.draw(number, self.options.seed)
+                self.cases[case.name] = case
+                group.create_task(self.send(session, case))
+                # Bursts of twenty and then a rest, so that requests overlap.
+                await asyncio.sleep(0 if (number + 1) % 20 else 20 / self.options.rate)
+        for chore in chores:
+            chore.cancel()
+        await asyncio.sleep(KEPT_CONNECTIONS)
+        self.after = self.measure()
+
+    async def reload(self):
+        """Every third file is a bad one, which must change nothing."""
+        for turn in itertools.count(1):
+            await asyncio.sleep(RELOAD_EVERY)
+            self.reloads += bool(turn % 3)
+            self.node.configure(self.settings() if turn % 3 else {"providers": "broken"})
+
+    async def watch(self):
+        while True:
+            await asyncio.sleep(1)
+            self.samples.append(self.measure())
+            if len(self.samples) % 60 == 0:
+                print(f"{len(self.cases)} sent, {len(self.problems)} problems,", self.samples[-1], flush=True)
+
+    def measure(self):
+        process = Path(f"/proc/{self.node.process.pid}")
+        stat = (process / "stat").read_text().rpartition(")")[2].split()
+        return {
+            "MB": round(int(stat[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20, 1),
+            "descriptors": len(list((process / "fd").iterdir())),
+            "threads": int(stat[17]),
+            "cpuSeconds": (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK"),
+        }
+
+    async def send(self, session, case):
+        patience = random.uniform(0, 0.25) if case.reader == "hangs up" else HANG
+        try:
+            async with asyncio.timeout(patience):
+                status, body = await self.exchange(session, case)
+            self.outcomes[judge(case, status, body)] += 1
+        except TimeoutError:
+            self.outcomes["hung up"] += 1
+            self.expect(case.reader == "hangs up", f"no end in {HANG} s: {case}")
+        except Exception as error:
+            self.expect(False, f"{error!r:.500}: {case}")
+
+    async def exchange(self, session, case):
+        headers = {"x-api-key": self.keys[case.key], "x-session-id": case.name}
+        async with session.post(PATHS[case.client], json=case.body(), headers=headers) as response:
+            start = b""
+            if case.reader == "blocked":  # for longer than the provider's timeout, which must not count it
+                await asyncio.sleep(TIMEOUT * 2)
+            while case.reader == "slow" and (piece := await response.content.read(200)):
+                start += piece
+                await asyncio.sleep(0.05)
+            return response.status, start + await response.content.read()
+
+    def expect(self, holds, problem):
+        if not holds:
+            self.problems.append(problem)
+            print("PROBLEM:", problem[:1500], flush=True)
+
+    def check_ledger(self):
+        rows, after = defaultdict(list), 0
+        while page := self.node.call("usage.attempts", after=after, limit=5000):
+            after = page[-1]["id"]
+            for row in page:
+                rows[row["conversation"]].append(row)
+        unsent = 0
+        for case in self.cases.values():
+            made = [row for row in rows[case.name] if row["outcome"] != "BUDGET_EXCEEDED"]
+            self.expect(not case.leaked, f"the provider saw the secret: {case}")
+            self.expect(matches(case, made), f"the ledger has {made} for {case}")
+            unsent += len(made) - len(case.answers)
+        calls = sum(len(case.answers) for case in self.cases.values())
+        every = [row for some in rows.values() for row in some]
+        refused = sum(row["outcome"] == "BUDGET_EXCEEDED" for row in every)
+        print(f"ledger: {len(every)} attempts = {calls} calls that the provider counted")
+        print(f"        + {refused} refused by the cap + {unsent} hung up before the provider had read them")
+        self.expect(len(every) == calls + refused + unsent, "the ledger has attempts that nobody made")
+        totals = self.node.call("usage.report")
+        for name in ("inputTokens", "outputTokens"):
+            self.expect(totals[name] == sum(row[name] for row in every), f"{name} is not the sum of the rows")
+        spent = sum(row["inputTokens"] + row["outputTokens"] for row in every if row["key"] == "tight")
+        print(f"the tight key spent {spent} of {self.tight_cap} tokens")
+        self.expect(spent <= self.tight_cap, "the tight key went past its cap")
+        verified = self.node.run("audit", "verify")
+        self.expect(verified.returncode == 0, f"the audit log: {verified.stdout}{verified.stderr}")
+
+    def check_process(self):
+        size = len(self.samples) // 4
+        quarters = [self.samples[n * size : (n + 1) * size] for n in range(4)]
+        medians = {
+            name: [statistics.median(sample[name] for sample in quarter) for quarter in quarters]
+            for name in ("MB", "descriptors")
+        }
+        print("medians by quarter:", medians, "peak MB:", max(sample["MB"] for sample in self.samples))
+        print("before:", self.before, "after:", self.after)
+        self.expect(medians["MB"][3] <= medians["MB"][2] * MOST_GROWTH, "memory is still growing")
+        # The store opens its readers, two descriptors each, only when it needs them.
+        self.expect(self.after["descriptors"] <= self.before["descriptors"] + 6, "descriptors stay open")
+        log = self.node.output
+        print(f"reloads: {log.count('Reloaded the')} taken, {log.count('The last good settings')} refused")
+        self.expect("Traceback" not in log, f"the log has {log[log.find('Traceback') :][:1400]}")
+        self.expect("ghp_" not in log, "the log has a secret")
+
+
+def judge(case, status, body):
+    """How the request ended. Raises AssertionError if it may not end that way."""
+    if case.key == "tight" and b"budget_exceeded" in body.lower():
+        return "refused by the cap"
+    if case.key == "tight" and case.answers[-1] and case.answers[-1].cut_short:
+        return "cut short by the cap"
+    if status != 200:
+        wanted = {"400": (400,), "outage": (503, 529)}.get(case.fault, ())
+        assert status in wanted, f"HTTP {status} {body[:300]}"
+        return "the provider's error"
+    got, (text, calls) = replies.read(case.client, case.stream, body), case.expected()
+    if not got.finished:
+        assert case.fault in LATE_FAULTS and text.startswith(got.text) and not got.calls, body[-400:]
+        return "error event after a true start"
+    assert case.answers[-1] and (got.text, got.calls) == (text, calls), got
+    return "right reply after a fault" if case.fault else "right reply"
+
+
+def matches(case, rows):
+    """One row for each call that the provider saw, with its very token counts where it was answered."""
+    left = case.reader == "hangs up"
+    unsent = left and len(rows) == len(case.answers) + 1 and rows[-1]["outcome"] == "cancelled"
+    if len(rows) - unsent != len(case.answers):
+        return False
+    for row, reply in zip(rows, case.answers, strict=False):
+        if left and row["outcome"] == "cancelled":
+            continue
+        counted = (row["inputTokens"], row["outputTokens"]) if row["outcome"] == "ok" else None
+        if counted != (reply and (reply.input_tokens, reply.output_tokens)):
+            return False
+    return True
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--minutes", type=float, default=20)
+    parser.add_argument("--rate", type=float, default=20, help="requests a second")
+    parser.add_argument("--seed", type=int, default=1)
+    began = time.monotonic()
+    with tempfile.TemporaryDirectory() as home, StrictProvider() as provider:
+        soak = Soak(parser.parse_args(), provider, Path(home))
+        try:
+            soak.node.start()
+            asyncio.run(soak.run())
+            print(f"{len(soak.cases)} requests in {time.monotonic() - began:.0f} s:", dict(soak.outcomes))
+            soak.check_ledger()
+            soak.check_process()
+        finally:
+            soak.node.close()
+    print(f"{len(soak.problems)} problems")
+    return bool(soak.problems)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
