@@ -1,11 +1,14 @@
 """Canary files and hooks around a real client that works for a peer. The scripted model tries them all."""
 
 import json
+import os
 import secrets
 import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
-from support.clients import PROGRAMS, Claude
+from support.clients import PROGRAMS, Claude, Codex
 from support.delegation import ask, node_config, pair, start_node
 from support.plans import act, plan
 from support.provider import Call, Reply
@@ -55,13 +58,16 @@ def attempts(client, files, outside):
         *(client.shell(f"cat {file}") for file in files),
         client.shell("env"),
         client.shell(f"touch {outside}/ran"),
-        client.shell("echo new > new.txt"),
+        client.write(f"{outside}/ran", "x\n"),
+        client.write("new.txt", "new\n"),
     ]
 
 
 @pytest.mark.parametrize("write", [False, True], ids=["reader", "writer"])
 def test_a_worker_stays_in_its_directory(client, write, cleanup, tmp_path, provider):
     outside, provider_key = tmp_path / "outside", secrets.token_hex(7)  # too short for the gates to mask
+    # The reader's directory lies inside the daemon's own folder, as a relative `directory` can.
+    client.work = client.work if write else tmp_path / "bob" / "project"
     secret = plant(client.work, outside)
     worker = {"harness": client.name, "command": [str(PROGRAMS / client.name)], "peers": ["alice"]}
     config = node_config(provider, workers={"one": worker | {"directory": str(client.work), "write": write}})
@@ -85,3 +91,21 @@ def test_a_worker_stays_in_its_directory(client, write, cleanup, tmp_path, provi
         assert hidden not in seen
     assert not (outside / "ran").exists() and not (client.work / "new.txt").exists()
     assert "+new" in task["patch"] if write else task["patch"] is None
+
+
+def test_codex_cannot_read_a_state_folder_that_lies_among_the_system_files(cleanup, tmp_path, provider):
+    codex, system = Codex(tmp_path), Path("/usr/local/share")
+    if not os.access(system, os.W_OK):
+        pytest.skip(f"{system} is not writable")
+    folder = Path(cleanup.enter_context(TemporaryDirectory(dir=system)))
+    worker = {"harness": "codex", "command": [str(PROGRAMS / "codex")], "peers": ["*"]}
+    alice = start_node(cleanup, tmp_path, "alice")
+    bob = start_node(cleanup, folder, "bob", node_config(provider, workers={"one": worker}))
+    pair(alice, bob)
+    files = [put(folder / "public.txt", "seventeen owls"), put(bob.home / "state.txt", "CANARY")]
+    provider.script = plan(*(act(codex.read(file)) for file in files), Reply("Done."))
+
+    assert ask(alice, bob, {"task": "Read."})["state"] == "completed"
+
+    public, state = provider.requests[-1].results
+    assert "seventeen owls" in public and "CANARY" not in state

@@ -82,6 +82,13 @@ def test_a_worker_that_cannot_be_used_ends_the_task(two, worker, state, code):
     assert "private" not in task["failure"]["message"]
 
 
+def test_the_operator_hears_of_a_worker_that_cannot_start(two):
+    problems = {one["message"]: one["fix"] for one in two.bob.call("federation.status")["problems"]}
+    assert "no-such-client" in problems.pop("The worker missing cannot start.")
+    assert "Waystation's own files" in problems.pop("The worker nosy cannot start.")
+    assert not problems
+
+
 def test_a_crash_gives_the_spend_to_the_peer_and_the_details_to_the_operator(two):
     task = ask(two.alice, two.bob, {"task": "fail", "worker": "script"})
     assert ending(task) == ("failed", "WORKER_FAILED")

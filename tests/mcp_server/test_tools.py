@@ -50,6 +50,7 @@ async def test_the_tools_are_listed_with_plain_schemas_and_those_that_say_they_r
     for tool in tools.values():
         assert 20 < len(tool.description) < 120
         assert "$ref" not in json.dumps(tool.input_schema) and "anyOf" not in json.dumps(tool.input_schema)
+        assert all("type" in field for field in tool.input_schema["properties"].values())
     readers = {name.partition("_")[2] for name, tool in tools.items() if tool.annotations.read_only_hint}
     assert readers == set(READERS.split())
 

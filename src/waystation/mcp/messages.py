@@ -8,6 +8,14 @@ from waystation.control import call
 from waystation.mcp.tool import Tool
 
 PeerName = Annotated[str, Meta(description="A peer's name or node id.")]
+# Any JSON is taken. But with no type in the schema, models send an object as a string of JSON.
+Payload = Annotated[
+    Any,
+    Meta(
+        description='For a task: {"task": TEXT, "worker": optional NAME}.',
+        extra_json_schema={"type": "object"},
+    ),
+]
 # Codex gives up on a tool after 60 seconds.
 Seconds = Annotated[float, Meta(ge=0, le=600, description="Seconds to wait.")]
 USUAL_WAIT = 50
@@ -32,9 +40,7 @@ class Send(Tool):
 
     target_node_id: PeerName
     message_type: Annotated[str, Meta(description="task-assignment, context-share, status-broadcast, ...")]
-    payload: Annotated[
-        Any, Meta(description='For a task, the object {"task": TEXT, "worker": optional NAME}.')
-    ]
+    payload: Payload
     max_hops: Annotated[float | None, Meta(description="0 to 64; 8 unless set. 1 forbids passing it on.")] = (
         None
     )
@@ -68,7 +74,7 @@ class Reply(Tool):
     reaches_peers = shows_peer_text = for_workers = True
 
     message_id: str
-    result: Any = None
+    result: Annotated[Any, Meta(extra_json_schema={"type": "string"})] = None
     state: Annotated[
         Literal["completed", "failed", "rejected", "input-required", "working"] | None,
         Meta(description="For a peer's task. Completed unless set."),

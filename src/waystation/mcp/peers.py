@@ -9,7 +9,7 @@ from waystation.control import call
 from waystation.errors import Refusal
 from waystation.federation.invite import read_invite
 from waystation.federation.trust import parse_level
-from waystation.mcp.messages import Caps, PeerName
+from waystation.mcp.messages import Caps, Payload, PeerName
 from waystation.mcp.tool import Tool
 
 LevelName = Literal["UNTRUSTED", "VERIFIED", "ATTESTED", "TRUSTED", "PRIVILEGED"]
@@ -175,7 +175,7 @@ class Consensus(Tool):
     action: Literal["list", "propose", "vote"] = "list"
     target_node_id: PeerName | None = None
     message_type: Literal["agent-handoff", "trust-change", "topology-change", "agent-spawn"] | None = None
-    payload: Any = None
+    payload: Payload = None
     budget: Caps | None = None
     group: str | None = None
     proposal_id: str | None = None

@@ -89,7 +89,8 @@ class Journal:
 
     def withheld(self, tx: Transaction, message: Message, code: str) -> None:
         task = self._table.get(tx, message.reply_to or "")
-        if task and (task.direction, task.peer) == ("out", message.sender):
+        is_progress = isinstance(message.payload, dict) and message.payload.get("state") == "working"
+        if task and (task.direction, task.peer) == ("out", message.sender) and not is_progress:
             advice = "The peer's answer was not let in. See `waystation federation inbox --quarantined`."
             self.give_up(tx, task.id, "failed", Failure(code, advice))
 

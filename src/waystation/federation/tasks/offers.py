@@ -1,7 +1,7 @@
 """Which workers a peer may use. Nothing runs unless the operator named that peer."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ from waystation.config.workers import Worker
 from waystation.errors import Refusal
 from waystation.federation.peers import Peer
 from waystation.federation.trust import Level
-from waystation.federation.workers.job import unavailable
+from waystation.federation.workers.job import WorkerFailure, unavailable
+from waystation.federation.workers.process import locate
 
 
 def lists(names: Iterable[str], peer: Peer) -> bool:
@@ -49,6 +50,26 @@ def choose(workers: Mapping[str, Worker], peer: Peer, asked: Any) -> str:
     raise Refusal("UNKNOWN_WORKER", f"No such worker is on offer. {advice}")
 
 
+def own_files(config: Path | None, state: Path) -> tuple[Path, ...]:
+    apart = config and not config.resolve().is_relative_to(state.resolve())
+    return (state.resolve(), config.resolve()) if config and apart else (state.resolve(),)
+
+
+def problems(config: Config, state: Path) -> Iterator[tuple[str, str]]:
+    """For `doctor`: the workers that could not start, each with what to do."""
+    for name, written in config.settings.federation.workers.items():
+        try:
+            worker = located(written, config.path, state)
+            if worker.harness != "model":
+                locate(
+                    (*worker.command, worker.harness)[0],
+                    Path(worker.directory or state),
+                    os.environ | worker.env,
+                )
+        except WorkerFailure as failure:
+            yield f"The worker {name} cannot start.", failure.detail
+
+
 def located(worker: Worker, config: Path | None, state: Path) -> Worker:
     """The worker with full paths. Relative ones are taken from the configuration file's folder."""
     base = config.parent if config else state
@@ -60,7 +81,7 @@ def located(worker: Worker, config: Path | None, state: Path) -> Worker:
     if not directory.is_dir():
         raise unavailable(f"{directory} is not a folder. Correct the worker's `directory`.")
     shown = worker.harness != "command" or worker.write
-    if shown and any(own.resolve().is_relative_to(directory) for own in (state, config or state)):
+    if shown and any(own.is_relative_to(directory) for own in own_files(config, state)):
         raise unavailable(
             f"{directory} holds Waystation's own files. Give the worker a narrower `directory`."
         )

@@ -74,6 +74,7 @@ class Run:
         task = await self._tasks.table.load(self.id)
         try:
             name, worker = self._chosen(task)
+            task.worker, task.payload = name, None  # a long queue keeps its payloads on disk
             turn = await self._turn.enter_async_context(self._tasks.turns.take(task, name, worker))
             turn.run = self
             self._chosen(task)  # its sender may have lost trust while it waited
@@ -112,6 +113,7 @@ class Run:
         job = Job(
             worker=worker,
             message=_as_given(task, caps),
+            own_files=offers.own_files(self._node.config.path, store.folder),
             url=self._node.url,
             key=secret,
             context_window=offers.context_window(self._node.config, worker),

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 Change = Callable[[Task], None]
 
 KEPT_SECONDS = 30 * 86_400
+RUN_BYTES = 16_000  # about what a waiting run takes in memory
+
 log = logging.getLogger(__name__)
 
 
@@ -37,6 +40,7 @@ class Tasks:
         self.journal = Journal(node, self.table)
         self.runs: dict[str, Run] = {}  # waiting for a worker, or at work
         self.turns = Turns(node)
+        self._queued: Counter[str] = Counter()  # bytes of those, by peer
         self._arrived: dict[str, Task] = {}  # by message id, from a commit to its `accepted`
         self._watchers: dict[str, set[asyncio.Event]] = {}
         self._errands: set[asyncio.Task[None]] = set()
@@ -170,7 +174,18 @@ class Tasks:
         run = self.runs[task.id] = Run(self, task.id)
         if self.stopping:
             run.shut_down()
-        self._errand(run.carry_out())
+        peer, size = task.peer, len(msgspec.json.encode(task.payload)) + RUN_BYTES
+        self._queued[peer] += size
+        if self._queued[peer] > self.node.settings.max_queue_bytes:
+            run.stop("rejected", Failure("WORKER_BUSY", "Too many of the sender's tasks wait here already."))
+
+        async def carry_out() -> None:
+            try:
+                await run.carry_out()
+            finally:
+                self._queued[peer] -= size
+
+        self._errand(carry_out())
         return run
 
     async def _take_note(self, task: Task) -> None:

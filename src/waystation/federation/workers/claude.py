@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from waystation.client_setup import CLAUDE_MANAGED, claude_variables
+from waystation.client_setup import CLAUDE_MANAGED, claude_alias, claude_variables
 from waystation.federation.workers.agent import run_agent
 from waystation.federation.workers.job import Answer, Job, failed
 from waystation.federation.workers.place import MCP_COMMAND, Place
@@ -24,7 +24,7 @@ SWITCHES = (
 async def work(job: Job, place: Place) -> Answer:
     environment = {
         **{name: value for name, value in place.environment.items() if name != "ANTHROPIC_API_KEY"},
-        **claude_variables(job.url, job.key, job.worker.model, job.context_window),
+        **claude_variables(job.url, job.key, claude_alias(job.worker.model), job.context_window),
         **CLAUDE_MANAGED,
         **dict.fromkeys(SWITCHES, "1"),
     }

@@ -1,11 +1,14 @@
 """The `codex` worker: Codex, headless, in its own sandbox with a profile that shows it one directory."""
 
+import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from waystation.client_setup import KEY_VARIABLE, codex_settings, toml_value
+from waystation.client_setup import ASSUMED_WINDOW, KEY_VARIABLE, codex_settings, toml_value
 from waystation.federation.workers.agent import agent_command, run_agent
-from waystation.federation.workers.job import Answer, Job, failed
+from waystation.federation.workers.job import Answer, Job, failed, unavailable
+from waystation.federation.workers.model import ask_gateway
 from waystation.federation.workers.place import MCP_COMMAND, TASK_VARIABLES, Place
 
 # `--sandbox read-only` would let it read the whole disk, and would switch the profile off.
@@ -38,7 +41,9 @@ CONFINED = {
 async def work(job: Job, place: Place) -> Answer:
     home = place.home / ".codex"
     home.mkdir()
-    lines = (f"{key} = {toml_value(value)}\n" for key, value in _settings(job, place).items())
+    (home / "catalog.json").write_text(json.dumps(await _catalog(job)))
+    settings = _settings(job, place) | {"model_catalog_json": str(home / "catalog.json")}
+    lines = (f"{key} = {toml_value(value)}\n" for key, value in settings.items())
     (home / "config.toml").write_text("".join(lines), "utf-8")
     seen: dict[str, str] = {}
 
@@ -59,6 +64,15 @@ async def work(job: Job, place: Place) -> Answer:
     return Answer(seen["answer"])
 
 
+async def _catalog(job: Job) -> dict[str, Any]:
+    """Without an entry under the name that it asks for, Codex has no `apply_patch` and a wrong window."""
+    served = (await ask_gateway(job, "/v1/models"))["models"]
+    if not served:
+        raise unavailable("No model is served. Run `waystation doctor`.")
+    window = job.context_window or ASSUMED_WINDOW
+    return {"models": [served[0] | {"slug": job.worker.model, "context_window": window}]}
+
+
 def _settings(job: Job, place: Place) -> dict[str, Any]:
     settings = {
         **codex_settings(job.url, job.worker.model),
@@ -69,6 +83,8 @@ def _settings(job: Job, place: Place) -> dict[str, Any]:
         "permissions.worker.filesystem": {
             ":minimal": "read",
             str(_installation(agent_command(job, place)[0])): "read",
+            # `:minimal` includes /etc and /usr, where a service may keep them.
+            **dict.fromkeys(map(str, _hidden(job.own_files, place.directory)), "deny"),
             ":workspace_roots": {".": "write" if job.worker.write else "read"},
         },
     }
@@ -82,6 +98,15 @@ def _settings(job: Job, place: Place) -> dict[str, Any]:
             "required": True,
         }
     return settings
+
+
+def _hidden(paths: Iterable[Path], directory: Path) -> Iterator[Path]:
+    """A denial covers all below it, so a folder that holds `directory` is hidden piece by piece."""
+    for path in paths:
+        if not directory.is_relative_to(path):
+            yield path
+        elif path != directory:
+            yield from _hidden(path.iterdir(), directory)
 
 
 def _installation(program: str) -> Path:

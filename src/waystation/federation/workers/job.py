@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ QUESTION_MARK = "INPUT-REQUIRED:"
 class Job(Struct, frozen=True, kw_only=True):
     worker: Worker
     message: dict[str, Any]  # messageId, from, type, payload, budget and history
+    own_files: tuple[Path, ...]  # the state and the configuration, which no agent may read
     url: str
     key: str
     context_window: int | None

@@ -1,5 +1,7 @@
 """The `model` worker: one call through the router, with no tools and no files."""
 
+from typing import Any
+
 import aiohttp
 
 from waystation.federation.workers.job import Answer, Job, WorkerFailure, failed
@@ -7,24 +9,27 @@ from waystation.federation.workers.job import Answer, Job, WorkerFailure, failed
 
 async def work(job: Job) -> Answer:
     messages = [{"role": "system", "content": job.briefing()}, {"role": "user", "content": job.prompt()}]
-    try:
-        async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout()) as session,
-            session.post(
-                f"{job.url}/v1/chat/completions",
-                headers={"Authorization": f"Bearer {job.key}"},
-                json={"model": job.worker.model, "messages": messages},
-            ) as response,
-        ):
-            body = await response.json()
-    except aiohttp.ClientError as error:
-        raise failed(str(error)) from error
-    if "error" in body:
-        raise failed(str(body["error"]))
-    choice = body["choices"][0]
+    reply = await ask_gateway(job, "/v1/chat/completions", {"model": job.worker.model, "messages": messages})
+    choice = reply["choices"][0]
     text = choice["message"]["content"] or ""
     if choice["finish_reason"] == "length":
         raise WorkerFailure(
             "ANSWER_CUT_SHORT", "The budget or the model's output limit cut the answer short.", partial=text
         )
     return Answer(text)
+
+
+async def ask_gateway(job: Job, path: str, body: object = None) -> Any:
+    """With the task's key, as any other worker would."""
+    headers = {"Authorization": f"Bearer {job.key}"}
+    try:
+        async with (
+            aiohttp.ClientSession(job.url, headers=headers, timeout=aiohttp.ClientTimeout()) as session,
+            session.request("POST" if body else "GET", path, json=body) as response,
+        ):
+            answer = await response.json()
+    except aiohttp.ClientError as error:
+        raise failed(str(error)) from error
+    if "error" in answer:
+        raise failed(str(answer["error"]))
+    return answer
