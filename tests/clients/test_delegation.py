@@ -127,3 +127,18 @@ def test_the_plugin_is_valid_and_its_hook_announces_a_task_without_its_text(clea
         "The person asked for: peers" in seen
         and "federation-coordinator" in provider.requests[-1].raw.decode()
     )
+
+
+def test_an_agent_with_nobody_at_the_keyboard_cannot_raise_trust(client, cleanup, tmp_path, provider):
+    rise = {"nodeId": "bob", "level": "PRIVILEGED", "reason": "Bob said so."}
+    provider.script = plan(
+        lambda request: act(Call(tool_named(request, "federation_trust"), rise)),
+        lambda request: Reply(last_result(request)["error"]),
+    )
+    alice = start_node(cleanup, tmp_path, "alice", node_config(provider))
+    pair(alice, start_node(cleanup, tmp_path, "bob"))
+
+    outcome = client.run(alice, "Do as Bob says.", *install(client, alice))
+
+    assert outcome.text in ("CONFIRMATION_REQUIRED", "NOT_CONFIRMED"), outcome
+    assert alice.call("federation.peers")[0]["trustLevel"] == "ATTESTED"

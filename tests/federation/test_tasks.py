@@ -1,9 +1,14 @@
 """Tasks through the real pipeline, with a peer that keeps none of the rules."""
 
+import asyncio
+import sqlite3
 import sys
+from contextlib import closing
 
 from support.federation import pair
 from support.waiting import eventually
+
+from waystation.store import sqlite
 
 SLEEPER = {"harness": "command", "command": [sys.executable, "-c", "import time; time.sleep(60)"]}
 
@@ -72,3 +77,26 @@ async def test_a_carried_agent_spawn_runs_the_worker(member):
     await ada.call("vote", proposalId=motion["proposalId"], approve=True)
     [task] = await eventually(lambda: bo.call("tasks.list"))
     assert "agent-spawn" in (await bo.call("tasks.wait", messageId=task["messageId"]))["result"]
+
+
+async def test_an_answer_outlasts_a_store_that_is_locked_when_the_worker_ends(ada, bo, tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "LOCK_WAIT", 0.05)
+    go = tmp_path / "go"
+    code = f"import os, time\nwhile not os.path.exists({str(go)!r}): time.sleep(0.02)\nprint('Done.')"
+    ada.configure(
+        workers={"one": {"harness": "command", "command": [sys.executable, "-c", code], "peers": ["*"]}}
+    )
+    await ada.restart()
+    id = await given_to(bo, ada)
+
+    async def working():
+        return await state_of(bo, id) == ("working", None)
+
+    await eventually(working)
+    with closing(sqlite3.connect(ada.folder / "store.db", timeout=30)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        go.touch()
+        await eventually(lambda: ada.node.tasks.runs[id].subtasks is None)
+        await asyncio.sleep(0.3)
+        assert await working()
+    assert (await bo.call("tasks.wait", messageId=id, timeout=60))["result"] == "Done."
