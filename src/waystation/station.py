@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from waystation.config.config import Config
 from waystation.guard.guard import Guard
+from waystation.router.metrics import Metrics
 from waystation.router.router import Router
 from waystation.store import facts
 from waystation.store.store import Store
@@ -25,6 +26,10 @@ class Station:
         self.instance = instance  # set in an extra daemon, which serves a terminal with other keys
         self.url = ""  # plain HTTP on loopback, once it listens
         self.token = secrets.token_urlsafe(32)  # the owner's, for the admin API
+        self.dashboard_links: dict[str, float] = {}  # unused tickets, and when each expires
+        self.metrics_token = store.secret("metrics").hex()  # outlives a restart, and opens nothing else
+        self.metrics = Metrics()
+        self.router.trace.watchers.append(self.metrics.add)
         self.stopping = asyncio.Event()
         self.federating: Service | None = None  # once `federation init` has made a node
 

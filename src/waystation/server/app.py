@@ -11,7 +11,7 @@ from waystation.dialects.wire import invalid
 from waystation.errors import Refusal
 from waystation.router.ticket import is_codex
 from waystation.router.wording import from_refusal
-from waystation.server import admin_api, model_api, models
+from waystation.server import admin_api, dashboard, member, model_api, models
 from waystation.server.access import check_site
 from waystation.server.http import TOO_DEEP, Handler, json_response
 from waystation.server.replies import failure_response
@@ -36,6 +36,12 @@ async def operate_for_worker(station: Station, request: web.BaseRequest) -> web.
     return await worker_api.operate(station, request)
 
 
+async def scrape(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+    from waystation.server import metrics  # Prometheus's library is slow to import
+
+    return await metrics.scrape(station, request)
+
+
 PATHS: dict[tuple[str, str], Handler] = {
     ("POST", "/v1/messages"): partial(model_api.converse, "messages"),
     ("POST", "/v1/messages/count_tokens"): partial(model_api.count_tokens, "messages"),
@@ -46,6 +52,10 @@ PATHS: dict[tuple[str, str], Handler] = {
     ("GET", "/v1/responses"): model_api.decline_websocket,
     ("GET", "/v1/models"): models.list_models,
     ("GET", "/v1/route"): models.route,
+    ("GET", "/metrics"): scrape,
+    ("GET", "/dashboard"): dashboard.redirect,
+    ("POST", "/dashboard/enter"): dashboard.enter,
+    ("GET", "/v1/usage"): member.usage,
     ("GET", "/health"): health,
     ("GET", "/ready"): ready,
     ("GET", "/"): health,
@@ -53,6 +63,7 @@ PATHS: dict[tuple[str, str], Handler] = {
 PREFIXES: dict[tuple[str, str], Handler] = {
     ("POST", "/admin/"): admin_api.operate,
     ("POST", "/task/"): operate_for_worker,
+    ("GET", "/dashboard/"): dashboard.page,
     ("GET", "/v1/models/"): models.one_model,
 }
 

@@ -1,0 +1,63 @@
+// A chart of stacked columns, one for each day. It is plain elements, so it follows the window and the theme.
+
+import { h } from "./dom.js";
+import { day } from "./format.js";
+
+export const colour = (series) => `var(--series-${series})`;
+
+export const swatch = (fill) => h("i.swatch", { style: { background: fill } });
+
+/** Each of `series` has a `name`, a `fill` and `values`, one for each date. Arrow keys move along the days. */
+export function chart(title, dates, series, format, top) {
+  const totals = dates.map((_, place) => series.reduce((sum, { values }) => sum + (values[place] ?? 0), 0));
+  top ??= roundUp(Math.max(...totals));
+
+  function column(date, place) {
+    const present = series.filter(({ values }) => values[place]);
+    const label = [day(date), ...present.map(({ name, values }) => `${name}  ${format(values[place])}`)].join(
+      "\n",
+    );
+    return h(
+      place < dates.length / 2 ? ".day" : ".day.late",
+      {
+        role: "img",
+        "aria-label": label,
+        tabindex: place === dates.length - 1 ? 0 : -1,
+        "data-key": title + date,
+      },
+      present
+        .filter(({ values }) => values[place] > 0)
+        .map(({ fill, values }) =>
+          h("i", { style: { background: fill, height: `${(100 * values[place]) / top}%` } }),
+        ),
+      h(".tip", label),
+    );
+  }
+
+  return h(
+    ".chart",
+    h(
+      ".scale",
+      { "aria-hidden": "true" },
+      [top, top / 2, 0].map((value) => h("span", format(value))),
+    ),
+    h(".plot", { role: "group", "aria-label": title, onkeydown: step }, dates.map(column)),
+    h(
+      ".dates",
+      { "aria-hidden": "true" },
+      [0, dates.length >> 1, -1].map((place) => h("span", day(dates.at(place)))),
+    ),
+  );
+}
+
+function step({ key, target }) {
+  if (key === "ArrowLeft") target.previousElementSibling?.focus();
+  if (key === "ArrowRight") target.nextElementSibling?.focus();
+}
+
+/** The next round number whose half is round too. */
+function roundUp(value) {
+  if (value <= 0) return 2;
+  const unit = 10 ** Math.floor(Math.log10(value));
+  return unit * [2, 4, 6, 8, 10].find((multiple) => multiple * unit >= value);
+}
