@@ -231,3 +231,17 @@ async def test_a_message_that_cannot_be_handled_does_not_block_the_link(ada, bo,
     monkeypatch.setattr(ada.node.tasks, "accept", lambda tx, message: 1 / 0)
     assert await refusal(bo.send(ada, {"task": "x"}, "task-assignment")) == "INTERNAL_ERROR"
     assert (await bo.send(ada))["delivery"] == "delivered"
+
+
+async def test_what_is_queued_does_not_go_to_a_peer_that_has_lost_the_level(ada, bo):
+    await ada.grant(bo, "TRUSTED")
+    await bo.grant(ada, "TRUSTED")
+    await bo.stop()
+    shared = await ada.send(bo, "our plans", "context-share")
+    await ada.send(bo, "a status")
+    await ada.grant(bo, "VERIFIED")
+    await bo.start()
+    assert await holds(bo, 1) == ["a status"]
+    assert [(notice["messageId"], notice["error"]) for notice in await ada.payloads()] == [
+        (shared["messageId"], "TRUST_TOO_LOW")
+    ]

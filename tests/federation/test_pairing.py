@@ -31,13 +31,16 @@ async def test_each_side_sets_only_what_it_grants(member, ada):
     assert (await ada.level_of(cy), await cy.level_of(ada)) == ("PRIVILEGED", "VERIFIED")
 
 
-async def test_init_keeps_the_key_and_moves_the_port_without_a_restart(ada):
+async def test_init_keeps_the_key_and_moves_the_port_without_a_restart(ada, bo):
     port = free_port()
     again = await ada.call("init", name="renamed", endpoints=[f"wss://127.0.0.1:{port}"])
     assert (again["nodeId"], again["created"], ada.node.name) == (ada.id, False, "renamed")
     socket.create_connection(("127.0.0.1", port)).close()
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", ada.port))
+    await bo.becomes(ada, endpoints=again["endpoints"])
+    await bo.restart()
+    await bo.becomes(ada, connected=True)
     assert ada.node.identity.seed not in ada.on_disk()
 
 

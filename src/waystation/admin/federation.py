@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from msgspec import Meta, Struct
 
 from waystation.admin.operations import Nothing, on_station, on_store
+from waystation.config.compliance import parse_modes
 from waystation.config.federation import MAX_TTL
 from waystation.errors import Refusal
 from waystation.federation import views
@@ -58,11 +59,12 @@ async def init(store: Store, asked: Init) -> Json:
         given = record.endpoints if asked.endpoints is None else asked.endpoints
         record.endpoints = check_own_endpoints(given, record.relay)
 
-    if asked.compliance is not None:
-        await store.compliance.set_modes(asked.compliance)
+    parse_modes(asked.compliance or "none")
     existed = await load_record(store) is not None
     record = await edit_record(store, edit)
     store.audit.node = Identity(record.seed).id
+    if asked.compliance is not None:
+        await store.compliance.set_modes(asked.compliance)
     store.audit.record("node_changed" if existed else "node_created", "admin", endpoints=record.endpoints)
     await store.node_changed()
     return {

@@ -10,7 +10,8 @@ import msgspec
 
 from waystation.errors import Refusal
 from waystation.federation import cursors, inbound
-from waystation.federation.identity import read_manifest
+from waystation.federation.identity import Manifest, read_manifest
+from waystation.federation.message import LOWEST_LEVEL
 from waystation.federation.outbox import Queued
 from waystation.federation.peers import Peer
 from waystation.federation.trust import Level
@@ -46,6 +47,7 @@ class Link:
         self.opened = time.monotonic()
         self.ended = asyncio.Event()
         self.farewell = asyncio.Event()
+        self._announced: Manifest | None = None
         self._connection = connection
         self._framer = framer
         self._outgoing: asyncio.Queue[bytes] = asyncio.Queue()
@@ -75,6 +77,12 @@ class Link:
         if self._outgoing.qsize() > 4 * WINDOW:
             self.ended.set()
         self._outgoing.put_nowait(self._framer.wrap(kind, body))
+
+    def announce(self) -> None:
+        """Tell the peer of this node's endpoints and of what it is offered, if those have changed."""
+        known, self._announced = self._announced, self._node.manifest(self.peer)
+        if known != self._announced:
+            self.post(Kind.MANIFEST, self._node.identity.sign_manifest(self._announced))
 
     async def run(self) -> None:
         """Until either side ends it. Raises OSError or Refusal if it broke."""
@@ -196,7 +204,12 @@ class Link:
             waiting = deque(await self._node.outbox.following(self.peer.id, nonce))
             nonce = waiting[-1].nonce
             while waiting:
-                if batch := self._fill_frame(waiting):
+                if not self._may_have(waiting[0]):
+                    withdrawn = self._node.outbox.withdraw(
+                        self.peer.id, waiting.popleft().nonce, "TRUST_TOO_LOW"
+                    )
+                    await self._node.finish(withdrawn)
+                elif batch := self._fill_frame(waiting):
                     body = frames.pack(batch)
                     if len(body) > SLOWEST_LINE * self._node.settings.heartbeat:
                         self.post(Kind.PING, len(body).to_bytes(4))
@@ -206,10 +219,14 @@ class Link:
                     self._urgent.set()
                     await self._cleared.wait()
 
+    def _may_have(self, queued: Queued) -> bool:
+        """The peer may have lost its level since the message was queued."""
+        return self.peer.level >= LOWEST_LEVEL[queued.type]
+
     def _fill_frame(self, waiting: deque[Queued]) -> list[bytes]:
         batch: list[bytes] = []
         size = 0
-        while waiting and len(batch) < BATCH and len(self._uncleared) < WINDOW:
+        while waiting and self._may_have(waiting[0]) and len(batch) < BATCH and len(self._uncleared) < WINDOW:
             more = len(waiting[0].signed)
             if self._uncleared_bytes + more > WINDOW_BYTES or (batch and size + more > BATCH_BYTES):
                 break

@@ -15,7 +15,6 @@ from waystation.federation.link import Link
 from waystation.federation.peers import Peer
 from waystation.federation.trust import Level
 from waystation.federation.wire import handshake
-from waystation.federation.wire.frames import Kind
 from waystation.federation.wire.handshake import Answer, Proven
 from waystation.federation.wire.transport import Connection
 from waystation.federation.wire.transports import Transports
@@ -78,7 +77,7 @@ class Network:
 
     def announce_manifest(self) -> None:
         for link in self.links.values():
-            link.post(Kind.MANIFEST, self._node.identity.sign_manifest(self._node.manifest(link.peer)))
+            link.announce()
 
     async def connect(self, addresses: list[str]) -> tuple[Connection, str]:
         """A connection to the first address that takes one."""

@@ -6,7 +6,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any, Literal, TypeVar
 
 from waystation.config.config import Config
@@ -39,6 +39,7 @@ T = TypeVar("T")
 
 # Heartbeats between saves of the peers' counts. A change of level or state is saved at once.
 SAVE_EVERY = 12
+MOVING_SECONDS = 0.2
 # Seconds for which an ended proposal is still listed.
 PROPOSALS_KEPT = 7 * 86_400
 
@@ -101,9 +102,12 @@ class Node:
 
     async def refresh(self) -> None:
         """Follow a change to the configuration, or to what `init` stored."""
-        self.record = await load_record(self.store) or self.record
-        await self._listen()
+        before, self.record = self.record, await load_record(self.store) or self.record
         self.network.announce_manifest()
+        if self.network.links and before.listening != self.record.listening:
+            # Moving the port ends the links, and a peer that dials must hear of the new one first.
+            await asyncio.sleep(MOVING_SECONDS)
+        await self._listen()
 
     def manifest(self, peer: Peer | None) -> Manifest:
         """A peer learns only of the workers that it may use."""
@@ -173,6 +177,8 @@ class Node:
         await self.discovery.close()
         await self.network.transports.close()
         await self.tasks.stop()
+        with suppress(Refusal):
+            await self.peers.save(*self.peers)
 
     async def _listen(self) -> None:
         await self.network.transports.listen(self.record.listening, self.settings.listen, self.record.relay)

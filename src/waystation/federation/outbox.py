@@ -41,6 +41,7 @@ class Addition(NamedTuple):
 class Queued(NamedTuple):
     nonce: int
     id: str
+    type: str
     signed: bytes
 
 
@@ -158,6 +159,9 @@ class Outbox:
     async def abandon(self, peer_id: str, code: str) -> int:
         return await self._settle(peer_id, "nonce <= ?", 2**53, lambda nonce: Refused(nonce, code))
 
+    async def withdraw(self, peer_id: str, nonce: int, code: str) -> None:
+        await self._settle(peer_id, "nonce = ?", nonce, lambda nonce: Refused(nonce, code))
+
     async def expire(self, peer_id: str) -> None:
         lane, now = self.lanes[peer_id], time.time()
         if lane.soonest <= now:
@@ -213,11 +217,11 @@ class Outbox:
 
     def _offer(self, addition: Addition) -> None:
         """Offering twice does no harm, since a link takes each nonce once."""
-        lane = self.lanes[addition.message.recipient]
+        message, lane = addition.message, self.lanes[addition.message.recipient]
         if len(lane.fresh) >= 2 * WINDOW or lane.size > 2 * WINDOW_BYTES:
             lane.behind = True
         if not lane.behind:
-            lane.fresh[addition.nonce] = Queued(addition.nonce, addition.message.id, addition.signed)
+            lane.fresh[addition.nonce] = Queued(addition.nonce, message.id, message.type, addition.signed)
         lane.more.set()
 
     def _audit_sent(self, message: Message) -> None:
@@ -290,7 +294,8 @@ class Outbox:
             if total >= WINDOW_BYTES:
                 break
         rows = tx.query(
-            "SELECT nonce, id, sealed FROM outbox WHERE peer = ? AND nonce > ? AND nonce <= ? ORDER BY nonce",
+            "SELECT nonce, id, type, sealed FROM outbox "
+            "WHERE peer = ? AND nonce > ? AND nonce <= ? ORDER BY nonce",
             [peer_id, nonce, last],
         )
-        return [Queued(nonce, id, self._node.store.unseal(sealed)) for nonce, id, sealed in rows]
+        return [Queued(nonce, id, type, self._node.store.unseal(sealed)) for nonce, id, type, sealed in rows]

@@ -1,6 +1,7 @@
 """How nodes become peers, and how they part."""
 
 import asyncio
+import re
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 from waystation.errors import Refusal
 from waystation.federation import rules
 from waystation.federation.endpoints import parse_endpoint
-from waystation.federation.identity import Manifest, node_id
+from waystation.federation.identity import NAME, Manifest, node_id
 from waystation.federation.invite import Invite, fingerprint, new_invite, read_invite
 from waystation.federation.network import describe
 from waystation.federation.peers import Peer
@@ -32,6 +33,7 @@ class Pairing:
         self._node = node
 
     async def invite(self, level: Level, seconds: float) -> Invite:
+        await self._node.network.transports.await_relay()
         invite = new_invite(self._node.identity.key, self._node.endpoints, time.time() + seconds)
         row = [fingerprint(bytes(invite)), int(level), invite.expires]
         await self._node.store.db.run(lambda tx: tx.execute("INSERT INTO invites VALUES (?, ?, ?)", row))
@@ -82,7 +84,11 @@ class Pairing:
 
     def adopt(self, peer: Peer, manifest: Manifest) -> None:
         """Take a peer's new addresses and offers. Its name here never changes."""
-        peer.endpoints, peer.offers = dialable(manifest.endpoints), manifest.offers
+        # Offers reach agents without passing the gates, so they are only ever single words.
+        peer.offers = tuple(offer for offer in manifest.offers if re.match(NAME, offer))
+        before, peer.endpoints = peer.endpoints, dialable(manifest.endpoints)
+        if before != peer.endpoints and peer.level > Level.UNTRUSTED:
+            self._node.spawn(self._node.peers.save(peer))
 
     async def leave(self, peer: Peer | None) -> list[tuple[Peer, bool, int]]:
         """Part with one peer, or with all and stop listening. The key, the inbox and the audit log stay."""

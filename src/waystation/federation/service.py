@@ -36,6 +36,7 @@ class Service:
             await asyncio.wait_for(
                 self._tried.wait(), STANDBY_SECONDS if self._config.settings.store.url else None
             )
+        self._tried.set()
         if self.node:
             await self.node.refresh()
 
@@ -57,6 +58,11 @@ class Service:
                 if str(refusal) != str(self.failure):
                     log.error("The federation cannot start. %s", refusal)
                 self.failure = refusal
+            except Exception:
+                log.exception("The federation failed.")
+                self.failure = Refusal(
+                    "INTERNAL_ERROR", "The federation failed to start. See the daemon's log."
+                )
             finally:
                 self._tried.set()
             await asyncio.sleep(RETRY_SECONDS)

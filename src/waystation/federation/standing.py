@@ -65,7 +65,7 @@ class Standing:
 
     async def evict(self, peer: Peer, reason: str) -> None:
         before = peer.state
-        peer.breaker.evict(reason, time.time())
+        peer.breaker.evict(self._node.guard.scrub(reason), time.time())
         await self._moved_state(peer, before, reason)
 
     async def reactivate(self, peer: Peer, reason: str) -> None:

@@ -1,7 +1,7 @@
 """The node as JSON, for the command line, the MCP server and the dashboard."""
 
 import time
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -25,9 +25,8 @@ _SET_ENDPOINT = "`waystation federation init --endpoint wss://HOST:PORT`"
 
 
 def moment(at: float | None) -> str | None:
-    return (
-        datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds").replace("+00:00", "Z") if at else None
-    )
+    # Peers choose some of these times, and `fromtimestamp` fails on far ones on some systems.
+    return f"{datetime(1970, 1, 1) + timedelta(seconds=at):%Y-%m-%dT%H:%M:%SZ}" if at else None
 
 
 async def peer(node: "Node", peer: Peer) -> Json:

@@ -1,5 +1,6 @@
 """Sending, and dealing with what arrived."""
 
+import json
 from typing import Any
 
 import click
@@ -83,7 +84,7 @@ def _query(node: str, content: Any, options: dict[str, Any], as_json: bool) -> N
         return print_json(answer)
     if answer["result"] is None:
         return next_step("No answer has come yet. It will wait in", "inbox")
-    return print_json(answer["result"])
+    return say(json.dumps(answer["result"], indent=2, ensure_ascii=False))
 
 
 @click.command()

@@ -6,7 +6,7 @@ import click
 
 from waystation.cli.federation.shared import next_step
 from waystation.cli.output import json_option, print_json, print_table, say
-from waystation.control import call
+from waystation.control import call, running
 
 _LEVELS = "VERIFIED, ATTESTED, TRUSTED or PRIVILEGED"
 _compliance_option = click.option(
@@ -50,6 +50,9 @@ def init(
         say("It has no endpoint, so it dials out and listens on nothing.")
         return next_step("Ask a peer for an invite, then", "join INVITE")
     say(f"Peers reach it at {', '.join(node['endpoints'])}.")
+    for finding in call("federation.checkup") if running() else ():
+        if not finding["ok"]:
+            say(f"{finding['message']} {finding['fix']}", err=True)
     return next_step("To pair with another node", "invite")
 
 
@@ -118,7 +121,8 @@ def peers(as_json: bool) -> None:
     if as_json:
         return print_json(found)
     if not found:
-        return next_step("There are no peers yet. To pair with one", "invite")
+        say("There are no peers yet.")
+        return next_step("To pair with one", "invite")
     print_table(
         ("NAME", "NODE", "TRUST", "STATE", "QUEUED", "WORKERS", "LINK"),
         (
@@ -145,9 +149,8 @@ def status(as_json: bool) -> None:
     if as_json:
         return print_json(node)
     if not node["initialised"]:
-        return next_step(
-            "This installation is not a node yet. To make it one", "init --endpoint wss://HOST:PORT"
-        )
+        say("This installation is not a node yet.")
+        return next_step("To make it one", "init --endpoint wss://HOST:PORT")
     say(f"Node        {node['name']} ({node['nodeId']})")
     say(f"Endpoints   {', '.join(node['endpoints']) or 'none, so it only dials'}")
     say(f"Compliance  {', '.join(node['compliance']).upper() or 'none'}")

@@ -67,7 +67,8 @@ def proposals(as_json: bool) -> None:
     if as_json:
         return print_json(found)
     if not found:
-        return next_step("There are no proposals. To make one", "propose NODE TYPE PAYLOAD")
+        say("There are no proposals.")
+        return next_step("To make one", "propose NODE TYPE PAYLOAD")
     print_table(
         ("PROPOSAL", "STATE", "GROUP", "TYPE", "TARGET", "EXPIRES", "PAYLOAD"),
         (

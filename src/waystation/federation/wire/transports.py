@@ -1,12 +1,15 @@
 """The transports in use, each loaded when it is first needed, and the ports that they listen on."""
 
 import asyncio
+from contextlib import suppress
 
 from waystation.errors import Refusal
 from waystation.federation.endpoints import Endpoint, parse_endpoint, require_quic
 from waystation.federation.identity import Identity
 from waystation.federation.wire.transport import Connection, Serve, Transport
 from waystation.federation.wire.wss import Wss
+
+RELAY_SECONDS = 5.0
 
 # A scheme, a host (None is every interface) and a port.
 Port = tuple[str, str | None, int]
@@ -25,6 +28,13 @@ class Transports:
     @property
     def relay_url(self) -> str:
         return self._loaded["quic"].relay_url() if "quic" in self._loaded else ""
+
+    async def await_relay(self) -> None:
+        """iroh takes a moment to choose among the public relays."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(RELAY_SECONDS):
+                while self._wanted[1] and not self.relay_url:
+                    await asyncio.sleep(0.1)
 
     async def listen(self, endpoints: tuple[str, ...], override: str | None, relay: str) -> None:
         """Listen for exactly these. A port that cannot be had is a problem, and is tried at the next call."""
@@ -70,5 +80,7 @@ def _port(endpoint: Endpoint, override: str | None) -> Port:
     if override:
         bound = parse_endpoint(f"{endpoint.scheme}://{override}")
         return bound.scheme, bound.host, bound.port
+    if endpoint.scheme == "quic" and ":" in endpoint.host and not endpoint.is_loopback:
+        return "quic", "::", endpoint.port
     # The advertised host may be a router's or a DNS name, which this machine cannot bind.
     return endpoint.scheme, endpoint.host if endpoint.is_loopback else None, endpoint.port
