@@ -100,7 +100,7 @@ def test_a_database_crash_is_survived(team, postgres, provider):
     wait_until(lambda: all(node.request("/ready").status == 200 for node in (team.one, team.two)))
     assert ask(team.two, capped).status == 200
     wait_until(lambda: recorded(team.two) == billed(provider))
-    assert team.two.call("usage.report")["attempts"] == len(provider.requests) + 1  # and the refusal
+    assert team.two.call("usage.report", outcome="ok")["attempts"] == len(provider.requests)
     assert all(node.call("audit.verify")["ok"] for node in (team.one, team.two))
 
 

@@ -8,6 +8,7 @@ from contextlib import closing
 
 from support.node import Answer
 from support.provider import MODEL
+from waystation.admin.operations import find
 from waystation.conversation.usage import Usage
 from waystation.store.attempt import Attempt, new_request_id
 
@@ -55,3 +56,7 @@ async def totals(store):
     """Requests, tokens and nano-dollars."""
     [row] = await rows(store, "SELECT SUM(requests), SUM(input + output), SUM(cost) FROM spend")
     return row
+
+
+async def operate(store, operation, /, **parameters):
+    return await find(operation).run(store, parameters)

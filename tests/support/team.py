@@ -39,7 +39,7 @@ class PostgresServer:
         self.start()
 
     def start(self):
-        options = f"-p {self._port} -h 127.0.0.1 -k '' -c shared_buffers=16MB"
+        options = f"-p {self._port} -h 127.0.0.1 -k '' -c shared_buffers=16MB -c fsync=off"
         self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
 
     def stop(self):
@@ -51,12 +51,13 @@ class PostgresServer:
         return (self._folder / "data" / "postmaster.pid").exists()
 
     def new_database(self):
-        """The URL of an empty database."""
+        """The URL of an empty schema, which serves as well and is far quicker to make."""
         if not self.running:
             self.start()
         name = f"team{next(self._numbers)}"
-        self._run("createdb", "-h", "127.0.0.1", "-p", str(self._port), "-U", "waystation", name)
-        return f"postgresql://waystation@127.0.0.1:{self._port}/{name}"
+        url = f"postgresql://waystation@127.0.0.1:{self._port}/postgres"
+        self._run("psql", url, "--no-psqlrc", "-c", f"CREATE SCHEMA {name}")
+        return f"{url}?options=-csearch_path%3D{name}"
 
     def close(self):
         if self.running:

@@ -116,7 +116,7 @@ def _processing(tx: Transaction) -> list[Json]:
     )
     days: dict[tuple[str, str], list[int]] = {}
     for _, at, type, text in pages(tx, "audit", "id, at, type, details"):
-        if type == "message_acknowledged" and text:
+        if type == "message_sent" and text:
             details = msgspec.json.decode(text)
             days.setdefault((details["peer"], details["messageType"]), []).append(day_of(at))
     rows += [("peer", *sent, len(when), min(when), max(when)) for sent, when in sorted(days.items())]

@@ -18,13 +18,17 @@ from waystation.store.store import Store
 
 _SEALED = {"vault": "source", "inbox": "peer", "outbox": "peer", "tasks": "peer"}  # and who it is from or for
 _ATTEMPT_TEXTS = ("project", "conversation", "asked_model", "reason", "error", "cache_miss")
+_ENDS_IN_WORD = re.compile(r"[a-z0-9]$(?<!\\u[0-9a-f]{4})", re.IGNORECASE)
 
 
 class Subject:
     """A name, an address or a node id, as a whole word in any case, in plain text or in JSON."""
 
     def __init__(self, *names: str) -> None:
-        forms = {form for name in names for form in (name, json.dumps(name, ensure_ascii=False)[1:-1])}
+        in_json = (
+            json.dumps(name, ensure_ascii=escaped)[1:-1] for name in names for escaped in (False, True)
+        )
+        forms = {*names, *in_json}
         self._lowered = [form.lower() for form in forms]
         self._pattern = re.compile(
             "|".join(map(_as_word, sorted(forms, key=len, reverse=True))), re.IGNORECASE
@@ -69,10 +73,8 @@ class Erasure:
     def apply(self, found: dict[str, list[Row]], tx: Transaction) -> None:
         for namespace, name in found["memory"]:
             memory.delete(tx, namespace, name)
-        for table in ("vault", "inbox", "tasks"):
+        for table in _SEALED:
             tx.many(f"DELETE FROM {table} WHERE id = ?", found[table])
-        # The node counts what is queued, so it must drop these itself, as it does any expired message.
-        tx.many("UPDATE outbox SET expires = 0 WHERE id = ?", found["outbox"])
         tx.many(
             "UPDATE client_keys SET name = ? WHERE id = ?",
             [(self.subject.hide(name), id) for id, name in found["keys"]],
@@ -123,5 +125,5 @@ class Erasure:
 
 def _as_word(text: str) -> str:
     """Chinese has no spaces to mark a word's ends, and in JSON a written-out line break is one."""
-    before = r"(?:(?<![a-z0-9])|(?<=\\[nrt]))" if text[0].isascii() else ""
-    return before + re.escape(text) + ("(?![a-z0-9])" if text[-1].isascii() else "")
+    before = r"(?:(?<![a-z0-9])|(?<=\\[nrt]))" if text[0].isascii() and text[0].isalnum() else ""
+    return before + re.escape(text) + ("(?![a-z0-9])" if _ENDS_IN_WORD.search(text) else "")

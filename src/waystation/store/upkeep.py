@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,9 @@ class Upkeep:
     async def stop(self) -> None:
         self._task.cancel()
         await asyncio.wait([self._task])
+        if self.problem is None:
+            with suppress(Refusal):
+                await self._note_settings()
         self._for_soc2("daemon_stopped", "info", uptimeSeconds=round(time.monotonic() - self._began))
 
     async def _run(self) -> None:
@@ -60,12 +64,17 @@ class Upkeep:
         for process in await self._dead():
             await store.db.run(partial(store.ledger.bury, process))
         await store.follow()
-        if "soc2" in store.compliance.modes and self._recorded_settings is not (settings := store.settings):
-            await store.db.run(partial(self._record_settings, settings))
-            self._recorded_settings = settings
+        await self._note_settings()
         days = time.monotonic() >= self._next_expiry and store.compliance.audit_days
         if days and await store.db.run(partial(self._expire, days)) < EXPIRED_AT_ONCE:
             self._next_expiry = time.monotonic() + EXPIRY_SECONDS
+
+    async def _note_settings(self) -> None:
+        store = self._store
+        if "soc2" in store.compliance.modes and self._recorded_settings is not (settings := store.settings):
+            await store.flush()  # the start comes before what it changed
+            await store.db.run(partial(self._record_settings, settings))
+            self._recorded_settings = settings
 
     async def _dead(self) -> set[str]:
         store = self._store
