@@ -4,11 +4,13 @@ import json
 import os
 import re
 import select
+import shlex
 from contextlib import contextmanager
 
 from support.clients import Claude, Codex
+from support.node import WAYSTATION
 from support.plans import act, plan
-from support.provider import Reply
+from support.provider import MODEL, Reply
 from support.waiting import wait_until
 
 _ESCAPES = re.compile(r"\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(\x07|\x1b\\)|.)|\s")
@@ -86,3 +88,17 @@ def test_codex_patches_a_file(tmp_path, node, provider):
         terminal.expect("The file is there now.")
 
     assert (codex.work / "made.txt").read_text() == "made\n"
+
+
+def test_claude_shows_the_status_line(tmp_path, new_node, provider):
+    claude = Claude(tmp_path)
+    trusted = {str(claude.work): {"hasTrustDialogAccepted": True}}
+    claude.write_settings(".claude.json", json.dumps({"hasCompletedOnboarding": True, "projects": trusted}))
+    line = {"type": "command", "command": shlex.join([*WAYSTATION, "statusline"])}
+    claude.write_settings(".claude/settings.json", json.dumps({"statusLine": line}))
+    provider.script = lambda request: Reply("Hello.", input_tokens=1000, cached_tokens=800)
+    node = new_node(provider.config(models={MODEL: {"price": {"input": 1, "output": 4}}}))
+
+    with in_terminal(claude, node, "Say hello.") as terminal:
+        terminal.expect(f"{MODEL} | $")
+        terminal.expect("cache 80%")  # only if the session's id is the ledger's conversation
