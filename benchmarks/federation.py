@@ -4,6 +4,7 @@
 
 Each process is a whole station with its own SQLite store. Every message passes the gates on both sides,
 is signed, is committed to the outbox, and is acknowledged only after the receiver's commit.
+iroh looks for a router on the local network, so run `--scheme quic` in a network namespace.
 """
 
 import argparse

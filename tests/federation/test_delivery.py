@@ -245,3 +245,11 @@ async def test_what_is_queued_does_not_go_to_a_peer_that_has_lost_the_level(ada,
     assert [(notice["messageId"], notice["error"]) for notice in await ada.payloads()] == [
         (shared["messageId"], "TRUST_TOO_LOW")
     ]
+
+
+async def test_the_queue_is_counted_again_after_an_erasure(ada, bo):
+    await bo.stop()
+    await ada.send(bo)
+    await ada.station.store.db.run(lambda tx: tx.execute("DELETE FROM outbox"))
+    await ada.station.store.node_changed()
+    assert (await ada.call("status"))["queued"] == 0

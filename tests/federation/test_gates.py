@@ -39,7 +39,7 @@ TABLE = {
     "github_token": ("use {}", "ghp" + "_" + noise(36), "BBBR"),
     "jwt": ("use {}", "eyJ" + "hbGciOiJIUzI1NiJ9.eyJ" + f"zdWIiOiI0MiJ9.{noise(43)}", "BBBR"),
     "database_url": ("use {}", f"postgres://shop:{noise(14)}@db.internal:5432/shop", "BBBR"),
-    "email": ("write to {}", "m.okafor@fastmail.com", "BRHP"),
+    "email": ("write to {}", "oncall@shop.internal", "BRHP"),
     "phone": ("call {}", "+1 415 867 5309", "BRHP"),
     "ip_address": ("the host is {}", "52.14.88.201", "BHHP"),
     "name": ("My name is {}.", "Jennifer Whitfield", "BRRP"),
@@ -153,7 +153,7 @@ async def test_quarantine_is_sealed_and_release_dispatches_once(ada, rogue):
 async def test_the_sender_is_told_of_a_quarantine(ada, bo):
     await ada.grant(bo, "PRIVILEGED")
     await bo.grant(ada, "VERIFIED")
-    assert await refusal(ada.send(bo, "write to m.okafor@fastmail.com")) == "PII_BLOCKED"
+    assert await refusal(ada.send(bo, "write to oncall@shop.internal")) == "PII_BLOCKED"
     assert await bo.payloads(quarantined=True) == ["write to [REDACTED:email]"]
 
 

@@ -101,13 +101,15 @@ class Node:
             await self._stop()
 
     async def refresh(self) -> None:
-        """Follow a change to the configuration, or to what `init` stored."""
+        """Follow a change to the configuration, or one that a command made in the store."""
         before, self.record = self.record, await load_record(self.store) or self.record
         self.network.announce_manifest()
         if self.network.links and before.listening != self.record.listening:
             # Moving the port ends the links, and a peer that dials must hear of the new one first.
             await asyncio.sleep(MOVING_SECONDS)
         await self._listen()
+        if any(lane.count for lane in self.outbox.lanes.values()):
+            await self.outbox.recount()
 
     def manifest(self, peer: Peer | None) -> Manifest:
         """A peer learns only of the workers that it may use."""

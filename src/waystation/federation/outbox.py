@@ -80,9 +80,22 @@ class Outbox:
     async def load(self) -> None:
         for peer_id, nonce in (await self._db.read(cursors.last_sent)).items():
             self.lanes[peer_id].nonce = nonce
+        await self.recount()
+
+    async def recount(self) -> None:
+        """An erasure deletes rows directly. Counting as a writer keeps this in step with every commit."""
         totals = "SELECT peer, MAX(nonce), COUNT(*), SUM(size), MIN(expires) FROM outbox GROUP BY peer"
-        for peer_id, nonce, count, size, soonest in await self._db.read(lambda tx: tx.query(totals)):
-            self.lanes[peer_id] = Lane(max(nonce, self.lanes[peer_id].nonce), count, int(size), soonest)
+        rows = await self._db.run(lambda tx: tx.query(totals))
+        for lane in self.lanes.values():
+            lane.count = lane.size = 0
+        for peer_id, nonce, count, size, soonest in rows:
+            lane = self.lanes[peer_id]
+            lane.nonce, lane.count, lane.size, lane.soonest = (
+                max(nonce, lane.nonce),
+                count,
+                int(size),
+                soonest,
+            )
 
     def next_nonce(self, peer_id: str) -> int:
         """It follows the clock, so that it still rises after the store is restored from a backup."""

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec import Struct
 
-from waystation.federation.endpoints import RELAY_ONLY, parse_endpoint
+from waystation.federation.endpoints import PUBLIC_RELAYS, RELAY_ONLY, parse_endpoint
 from waystation.federation.identity import Identity
 from waystation.store import facts
 from waystation.store.database import Transaction
@@ -35,6 +35,7 @@ class NodeRecord(Struct):
 
     def advertised(self, relay_url: str = "") -> tuple[str, ...]:
         """The endpoints as others dial them. A QUIC address is of no use without its key."""
+        relay_url = relay_url if self.relay == PUBLIC_RELAYS else self.relay
         key = Identity(self.seed).for_quic().key.hex()
         return tuple(
             str(endpoint._replace(key=key, relay=relay_url) if endpoint.scheme == "quic" else endpoint)
