@@ -43,11 +43,11 @@ def joined(events: list[Event]) -> list[Event]:
     whole: list[Event] = []
     pieces: list[str] = []
     for event, following in zip(events, [*events[1:], None], strict=False):
-        if not isinstance(event, Text | Reasoning):
+        if type(event) is not Text and type(event) is not Reasoning:
             whole.append(event)
             continue
         pieces.append(event.text)
         if type(following) is not type(event) or (isinstance(event, Reasoning) and event.state is not None):
-            whole.append(replace(event, text="".join(pieces)))
+            whole.append(replace(event, text="".join(pieces)) if len(pieces) > 1 else event)
             pieces.clear()
     return whole

@@ -16,6 +16,7 @@ from waystation.dialects.wire import decode
 # What reading a value of the wrong shape raises.
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
 
+_CALL_WORDS = (b'"tool_calls"', b'"arguments"', b'"tool_use"', b'"partial_json"')
 _REASONS: dict[str, FinishReason] = {
     "stop_sequence": "stop_sequence",
     "length": "length",
@@ -33,6 +34,7 @@ class ReplyReader(ABC):
         self.usage: Usage | None = None  # as far as the provider has told it
         self.heard = 0  # events so far, to tell a slow answer from endless heartbeats
         self.over = False
+        self.reason: str | None = None  # why the answer ended. Only its usage can still follow
         self._notes = notes
         self._framer = Framer()
         self._events: list[Event] = []
@@ -46,9 +48,13 @@ class ReplyReader(ABC):
             self.heard += len(payloads)
             self._read_all(payloads)
             if not data and not self.over:
-                self._cut_off()
+                if not self.reason:
+                    raise Failure("server", "The provider's stream ended before the answer did.")
+                self._conclude()
         except Failure as failure:
             self._end(failure)
+        except MALFORMED:
+            self._end(Failure("server", "The provider garbled the end of its answer."))
         return self._take()
 
     def whole(self, body: bytes) -> list[Event]:
@@ -79,13 +85,17 @@ class ReplyReader(ABC):
     @abstractmethod
     def _in_call(self) -> bool: ...
 
-    def _cut_off(self) -> None:
-        raise Failure("server", "The provider's stream ended before the answer did.")
+    @abstractmethod
+    def _conclude(self) -> None: ...
+
+    @abstractmethod
+    def open_arguments(self) -> str:
+        """What has come of the calls that are not whole yet."""
 
     def _skip(self, payload: bytes) -> None:
         if b'"error"' in payload:
             raise provider_failure(200, payload)
-        of_a_call = any(word in payload for word in (b'"tool_calls"', b'"arguments"', b'"tool_use"'))
+        of_a_call = any(word in payload for word in _CALL_WORDS)
         if of_a_call or (self._in_call() and b"{" in payload):
             raise Failure("server", "The provider garbled a line of a tool call, so the call was not made.")
         if (note := "skipped a line of the stream that was not valid JSON") not in self._notes:
@@ -128,7 +138,8 @@ def _message_in(error: Any) -> str | None:
 
 def count(source: Json | None, *keys: str) -> int:
     """The first of these counts that is there. Providers send null, or nothing, for zero."""
-    for key in keys:
-        if source and isinstance(value := source.get(key), int | float) and value > 0:
-            return int(value)
+    if source:
+        for key in keys:
+            if (value := source.get(key)) and isinstance(value, (int, float)) and value > 0:
+                return int(value)
     return 0

@@ -8,16 +8,19 @@ EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 
 
 def switched(body: Json, request: Request, model: Thinking | None) -> Json:
-    if model is None or (request.thinking is None and request.effort is None):
+    if model is None:
+        return without(body, ["reasoning_effort"]) if request.thinking is False and request.effort else body
+    if request.thinking is None and request.effort is None:
         return body
     path = model.effort_field.split(".")
     body = _removed(_removed(body, path), ["reasoning_effort"])
     effort = request.effort
     if request.thinking is False:
-        body = without(body, ["thinking"])
+        # An effort beside no switch at all is still a wish for that effort.
+        effort = "minimal" if effort is None or request.wire.get("thinking") else effort
+        body = without(body, ["thinking", "enable_thinking"])
         if model.off is not None:
             return merged(body, model.off)
-        effort = effort or "minimal"
     else:
         body = merged(body, model.on)
     if effort is None or not model.efforts:

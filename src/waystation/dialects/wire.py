@@ -54,7 +54,8 @@ def need(source: Json, key: str, kind: type[T]) -> T:
 
 
 def maybe(source: Json, key: str, kind: type[T]) -> T | None:
-    return None if source.get(key) is None else need(source, key, kind)
+    value = source.get(key)
+    return value if value is None or type(value) is kind else need(source, key, kind)
 
 
 def number(source: Json, key: str) -> float | None:
@@ -82,11 +83,9 @@ def strings(source: Json, key: str) -> list[str]:
 def each(source: Json, key: str, read: Callable[[Json], T]) -> list[T]:
     """Read every object of an optional list."""
     results: list[T] = []
-    items = source.get(key)
-    if type(items) is not list:
-        items = maybe(source, key, list) or []
+    items = maybe(source, key, list)
     try:
-        for item in items:
+        for item in items or ():
             if type(item) is not dict:
                 raise invalid("This must be an object.")
             results.append(read(item))

@@ -1,10 +1,9 @@
 """Masks a model request, remembering each part's verdict, and restores its reply."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 from msgspec.json import encode
 
 from waystation.errors import Refusal
@@ -16,14 +15,16 @@ from waystation.guard.verdict import blocked_refusal, names_of
 from waystation.lru import Lru
 
 REMEMBERED_BYTES = 16 << 20
-_ENTRY_BYTES = 300
+_ENTRY_BYTES = 500
+_SAMPLED_FROM = 1024
 
 Record = Callable[..., None]
 
 
-class _Part(NamedTuple):
-    """An element of a top-level list, or another top-level value, as it is sent."""
+class _Part(Struct, gc=False):
+    """An element of a top-level list, or another top-level value, as it came and as it is sent."""
 
+    source: bytes
     encoded: bytes
     replacements: Sequence[Replacement]
     # Of the fingerprints, when it was scanned.
@@ -32,18 +33,13 @@ class _Part(NamedTuple):
 
 class Masked:
     def __init__(
-        self, parts: dict[str, bytes | list[bytes]], replacements: Sequence[Replacement], record: Record
+        self, body: bytes, items: dict[str, list[bytes]], replacements: Sequence[Replacement], record: Record
     ) -> None:
-        self.items = {name: part for name, part in parts.items() if isinstance(part, list)}
-        self._parts = parts
-        self.types = tuple(sorted({replacement.type for replacement in replacements}))
-        self._issued = {r.stand_in: r for r in replacements if r.action == "MASK"}
+        self.body = body
+        self.items = items  # the elements of each top-level list, as they are in `body`
+        self.types = tuple(sorted({r.type for r in replacements})) if replacements else ()
+        self._issued = {r.stand_in: r for r in replacements if r.action == "MASK"} if replacements else {}
         self._record = record
-
-    @cached_property
-    def body(self) -> bytes:
-        parts = self._parts.items()
-        return encode({name: list(map(Raw, p)) if isinstance(p, list) else Raw(p) for name, p in parts})
 
     def restorer(self) -> "Restorer":
         return Restorer(self, self._issued, self._record)
@@ -66,7 +62,7 @@ class Restorer(TextRestorer):
             raise Refusal(
                 "UNRESTORABLE_PLACEHOLDER",
                 f"The model called {tool} with a damaged or unknown stand-in for a masked value, so the call "
-                "was not passed on. Ask again; if the value is no longer in the conversation, have it read anew.",
+                "was not passed on. Ask again, and have the value read anew if that does not help.",
             )
         if not self._issued:
             return json_text
@@ -83,34 +79,42 @@ class Masker:
         self._sieve = sieve
         self._learning = learning
         self._record = record
-        # Under their exact bytes, so that no two parts can share a verdict.
         self._verdicts: Lru[tuple[str, bytes], _Part] = Lru(REMEMBERED_BYTES)
 
     async def mask(self, body: dict[str, Any], provider: str) -> Masked:
-        version = self._learning.fingerprints.version
+        version, recall = self._learning.fingerprints.version, self._verdicts.get
         parts: dict[str, list[bytes]] = {}
         replacements: list[Replacement] = []
         fresh: list[tuple[str, int]] = []
         for name, value in body.items():
-            encoded = parts[name] = list(map(encode, value)) if type(value) is list else [encode(value)]
-            if not isinstance(value, str | dict | list) or name == "model":
+            if name == "model" or type(value) not in (str, dict, list):
                 continue
+            encoded = parts[name] = list(map(encode, value)) if type(value) is list else [encode(value)]
             for index, source in enumerate(encoded):
-                known = self._verdicts.get((name, source))
+                known = recall((name, source if len(source) < _SAMPLED_FROM else _sample(source)))
                 # History stays as it was sent even if a value in it has since been recognised: changing it
                 # would empty the provider's cache and take nothing back.
-                if known is None or (known.version != version and index == len(encoded) - 1):
+                if (
+                    not known
+                    or known.source != source
+                    or (known.version != version and source is encoded[-1])
+                ):
                     fresh.append((name, index))
-                elif known.replacements:
+                else:
                     encoded[index] = known.encoded
                     replacements += known.replacements
         if fresh:
             replacements += await self._scan(body, parts, fresh, provider)
-        if blocked := [r for r in replacements if r.action == "BLOCK"]:
+        if replacements and (blocked := [r for r in replacements if r.action == "BLOCK"]):
             self._record("pii_blocked", "pii", "warn", provider=provider, **names_of(blocked))
             raise blocked_refusal(names_of(blocked)["types"])
-        shaped = {name: part if type(body[name]) is list else part[0] for name, part in parts.items()}
-        return Masked(shaped, replacements, self._record)
+        fields, lists = dict(body), {}
+        for name, encoded in parts.items():
+            if type(body[name]) is list:
+                fields[name], lists[name] = list(map(Raw, encoded)), encoded
+            else:
+                fields[name] = Raw(encoded[0])
+        return Masked(encode(fields), lists, replacements, self._record)
 
     async def _scan(
         self, body: dict[str, Any], parts: dict[str, list[bytes]], fresh: list[tuple[str, int]], provider: str
@@ -134,5 +138,14 @@ class Masker:
         if cleaned.replacements:
             encoded = encode(cleaned.value)
             size += len(source) + len(encoded) + _ENTRY_BYTES * len(cleaned.replacements)
-        self._verdicts.put((name, source), _Part(encoded, cleaned.replacements, version), size)
+        key = name, source if len(source) < _SAMPLED_FROM else _sample(source)
+        self._verdicts.put(key, _Part(source, encoded, cleaned.replacements, version), size)
         return encoded
+
+
+def _sample(source: bytes) -> bytes:
+    """Where to look for a long part's verdict, at a tenth of the cost of hashing it all.
+
+    Two parts may share a place, but never a verdict: that counts only for the exact same bytes.
+    """
+    return b"%b%b%b%d" % (source[:128], source[::43], source[-128:], len(source))

@@ -12,7 +12,7 @@ from waystation.conversation.request import Reasoning, Text
 from waystation.conversation.usage import Usage
 from waystation.dialects.table import DIALECTS
 from waystation.guard.guard import Guard
-from waystation.router.connection import Connection
+from waystation.router.connection import Connection, Silence
 from waystation.router.conversations import Conversation, prefix_of, why_cache_misses
 from waystation.router.fit.request import fit
 from waystation.router.mend.reply import Mender
@@ -24,6 +24,7 @@ Deliver = Callable[[list[Event]], Awaitable[None]]
 
 FIRST_SLICE = 1024  # bytes read before the rest of a burst, so that the first token is not kept waiting
 HEARTBEAT_TIMEOUTS = 10  # heartbeats alone keep a call alive for this many times its `timeout`
+USAGE_SECONDS = 5.0  # the longest silence between the end of an answer and its usage
 LEAST_ROOM = 1024
 # For a reservation, new input counts a token for so few bytes, plus the provider's template.
 BYTES_PER_RESERVED_TOKEN = 2.5
@@ -44,7 +45,7 @@ class Try:
         self.first_token: float | None = None
         self.delivered = False  # once content has reached the client, there is no falling back
         self.billable = False
-        self.accepted = False  # the provider's status said that an answer follows
+        self.refused = False  # it was sent, and no status has said that an answer follows
         self.received: list[bytes] | None = None  # kept only for a snapshot
         self.max_tokens = self._output_limit()
         self._reader = DIALECTS[target.provider.protocol].reader(self.notes)
@@ -84,7 +85,7 @@ class Try:
         except Failure as failure:
             events = [failure]
         if isinstance(last := events[-1], Failure):
-            begun = self.first_token is not None or self._reader.usage is not None
+            begun = bool(self.first_token or self._reader.usage or self._reader.open_arguments())
             self.billable = begun or last.cause == "timeout"
             if deliver and self.ticket.request.stream and _has_content(events):
                 self.delivered = True
@@ -102,14 +103,14 @@ class Try:
         if told and told.input and (finished or self._reader.over) and (told.output or not self.first_token):
             return told
         told = told or Usage()
-        output = max(told.output, self.mender.output_tokens())
+        output = max(told.output, self.mender.output_tokens() + tokens.in_text(self._reader.open_arguments()))
         return Usage(told.input or self.ticket.tokens, output, told.cached, told.cache_write, estimated=True)
 
     def _on_sent(self) -> None:
-        self.billable = True
+        self.billable = self.refused = True
 
     async def _read(self, connection: Connection) -> list[Event]:
-        self.accepted = True
+        self.refused = False
         content_type = connection.headers.get(b"content-type", b"")
         if b"event-stream" not in content_type and (
             b"json" in content_type or not self.ticket.request.stream
@@ -120,7 +121,8 @@ class Try:
         rest = b""
         heard, heard_at = 0, 0.0
         while True:
-            data, rest = rest or await connection.read(), b""
+            data = rest or await (_after_the_answer(connection) if self._reader.reason else connection.read())
+            rest = b""
             if self.first_token is None:
                 data, rest = data[:FIRST_SLICE], data[FIRST_SLICE:]
             held += self._pass_on(self._reader.feed(data), data)
@@ -153,6 +155,15 @@ class Try:
             used = self.ticket.tokens * 11 // 10
             limit = min(limit, max(model.context_window - used, LEAST_ROOM))
         return limit
+
+
+async def _after_the_answer(connection: Connection) -> bytes:
+    """The answer is whole, so a stream that now breaks or stalls has only failed to tell its usage."""
+    connection.patience = min(connection.patience, USAGE_SECONDS)
+    try:
+        return await connection.read()
+    except (Silence, OSError):
+        return b""
 
 
 def _has_content(events: list[Event]) -> bool:

@@ -11,7 +11,7 @@ from waystation.router.ticket import Ticket
 
 
 def choose_route(config: Config, ticket: Ticket, conversation: Conversation) -> tuple[Route, str]:
-    """A switch empties the provider's cache, so a conversation keeps the rule that it began under."""
+    """A switch empties the provider's cache, so a conversation keeps its first rule while it fits."""
     profile = config.profile_for(ticket.project) if ticket.project else None
     rules = (
         (*config.settings.profiles[profile].rules, *config.settings.rules)
@@ -19,6 +19,8 @@ def choose_route(config: Config, ticket: Ticket, conversation: Conversation) -> 
         else config.settings.rules
     )
     settled = conversation.sent is not None and (conversation.rule is None or conversation.rule in rules)
+    if rules and settled and conversation.window and ticket.size > conversation.window:
+        settled = ticket.tokens <= conversation.window
     for number, rule in enumerate(rules, 1):
         applies = (rule.switch or not settled) and _holds(rule.when, ticket)
         if applies and (route := config.allowed(config.resolve(rule.use), profile)):
@@ -51,6 +53,8 @@ def search_route(config: Config, ticket: Ticket, route: Route) -> Route:
 
 def lanes_of(route: Route, ticket: Ticket, conversation: Conversation) -> list[tuple[Target, str]]:
     """Every target and key, best first: where the conversation was, else where its turn falls."""
+    if len(route) == len(route[0]) == 1 and len(keys := route[0][0].provider.keys or ("",)) == 1:
+        return [(route[0][0], keys[0])]
     lanes: list[tuple[Target, str]] = []
     last = conversation.sent
     for step in route:
@@ -64,12 +68,10 @@ def lanes_of(route: Route, ticket: Ticket, conversation: Conversation) -> list[t
             keys = target.provider.keys or ("",)
             start = (rounds * target.weight + place) % len(keys)
             in_step += [(target, key) for key in keys[start:] + keys[:start]]
-        if last and len(in_step) > 1:
+        if last:
             in_step.sort(key=lambda lane: (lane[0].name != last.target, lane[1] != last.key))
         lanes += in_step
-    if len(lanes) > 1:
-        lanes.sort(key=lambda lane: outgrows(ticket, lane[0]))
-    return lanes
+    return sorted(lanes, key=lambda lane: outgrows(ticket, lane[0]))
 
 
 def outgrows(ticket: Ticket, target: Target, margin: float = 1) -> bool:

@@ -36,14 +36,14 @@ class Connection(asyncio.Protocol):
         self._keep_alive = False
         self._parser = httptools.HttpResponseParser(self)
         self._waiter: asyncio.Future[None] | None = None
-        self._patience = self._deadline = 0.0
+        self.patience = self._deadline = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = 0.0
         self._busy = False
 
     async def send(self, head: bytes, body: bytes, patience: float) -> None:
         """Returns once `status` and `headers` are those of the response."""
-        self.status, self.complete, self._busy, self._patience, self._unread = 0, False, True, patience, 0
+        self.status, self.complete, self._busy, self.patience, self._unread = 0, False, True, patience, 0
         self.transport.writelines((head, body))
         while not self.status:
             await self._more()
@@ -86,7 +86,7 @@ class Connection(asyncio.Protocol):
     def _more(self) -> asyncio.Future[None]:
         if not self.open:
             raise ConnectionResetError("closed by the provider")
-        self._expire_in(self._patience)
+        self._expire_in(self.patience)
         self._waiter = self._loop.create_future()
         return self._waiter
 

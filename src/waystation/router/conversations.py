@@ -6,7 +6,7 @@ from array import array
 from msgspec import Struct
 
 from waystation.config.rules import Rule
-from waystation.conversation.request import Json
+from waystation.conversation.request import Json, text_of
 from waystation.guard.masking import Masked
 from waystation.lru import Lru
 from waystation.router.ticket import Ticket
@@ -31,6 +31,7 @@ class Conversation(Struct, gc=False):
     turn: int | None = None  # its place in the rotation over targets and keys
     rule: Rule | None = None
     sent: Prefix | None = None  # the latest request that was answered
+    window: int | None = None  # of the model that answered it
     counted: int | None = None  # the input tokens that the provider reported for it
     told_full: bool = False  # the client was told that the window is full, and has not been answered since
 
@@ -40,14 +41,18 @@ class Conversations:
         self._known: Lru[tuple[str | None, ...], Conversation] = Lru(REMEMBERED)
 
     def of(self, ticket: Ticket) -> Conversation:
-        if ticket.kind == "side":
-            return Conversation()
-        name = (ticket.key_id, ticket.conversation, ticket.agent, ticket.asked, ticket.kind)
+        # One session makes side requests of many sorts, and each sort is a conversation of its own.
+        kind = _opening(ticket) if ticket.kind == "side" else ticket.kind
+        name = (ticket.key_id, ticket.conversation, ticket.agent, ticket.asked, kind)
         conversation = None if ticket.opens else self._known.get(name)
         if conversation is None:
             conversation = Conversation()
             self._known.put(name, conversation)
         return conversation
+
+
+def _opening(ticket: Ticket) -> str:
+    return str(hash(next((text_of(m.parts) for m in ticket.request.messages if m.role == "user"), "")))
 
 
 def prefix_of(target: str, key: str, body: Json, masked: Masked, has_markers: bool) -> Prefix:

@@ -47,13 +47,17 @@ class ReasoningMemory:
                     marked = True
 
     def disown(self, request: Request) -> bool:
-        """Keep state of unknown origin from every provider. Returns whether there was any."""
-        strangers = [
+        """Keep refused state from every provider. Returns whether there was any.
+
+        State of unknown origin goes first. The rest can be refused too, under a key of another account.
+        """
+        signed = [
             part
             for message in request.messages
             for part in message.parts
-            if type(part) is Reasoning and part.state and not part.issuer
+            if type(part) is Reasoning and part.state and part.issuer != NOBODY
         ]
+        strangers = [part for part in signed if not part.issuer] or signed
         for part in strangers:
             part.issuer = NOBODY
             self._issuers.put(_mark(part), NOBODY)

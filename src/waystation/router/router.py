@@ -22,7 +22,7 @@ from waystation.router import choice, wording
 from waystation.router.attempt import Deliver, Try
 from waystation.router.cache import Cached, ReplyCache
 from waystation.router.conversations import Conversation, Conversations
-from waystation.router.fit.lessons import lesson, refuses_reasoning_state
+from waystation.router.fit.lessons import lesson, lesson_of_overflow, refuses_reasoning_state
 from waystation.router.health import Health
 from waystation.router.meter import Meter, row_of
 from waystation.router.plan import Plan
@@ -78,6 +78,7 @@ class Router:
             conversation = self._conversations.of(ticket)
             route, reason = self._route(ticket, conversation)
             if not route:
+                self.trace.turned_away(ticket.id, "no configured model has web search")
                 return [Text(NO_SEARCH_ANSWER), Finish("stop", Usage())]
             try:
                 return await self._follow(ticket, conversation, route, reason, deliver)
@@ -86,6 +87,7 @@ class Router:
                     return [full]
                 raise
         except Refusal as refusal:
+            self.trace.turned_away(ticket.id, refusal.message)
             raise wording.from_refusal(refusal) from refusal
 
     async def explain(self, ticket: Ticket) -> tuple[Try, list[Target], str]:
@@ -160,7 +162,8 @@ class Router:
         self._store.compliance.check("provider", target.provider.name, target.provider.region, "model")
         if choice.outgrows(ticket, target, CERTAIN_OVERFLOW):
             raise Failure("overflow", "The request was not sent, as it is far over the `context_window`.")
-        described = {} if target.model.vision else await self._describe(ticket)
+        sees = target.model.vision and target.model.content == "parts"
+        described = {} if sees else await self._describe(ticket)
         await attempt.prepare(self._guard, described)
         if self.trace.wants_bodies:
             attempt.received = []
@@ -196,6 +199,7 @@ class Router:
         self._reasoning.remember(attempt.ticket.key_id, attempt.mender.sent)
         usage = attempt.usage(finished=True)
         attempt.conversation.sent, attempt.conversation.told_full = attempt.prefix, False
+        attempt.conversation.window = attempt.target.model.context_window
         attempt.conversation.counted = None if usage.estimated else usage.input
 
     def _taught(self, target: Target) -> Target:
@@ -204,11 +208,12 @@ class Router:
 
     def _learn(self, attempt: Try, failure: Failure) -> bool:
         """Whether the refusal showed how to ask this target in a way that it accepts."""
-        if failure.cause != "invalid" or attempt.accepted:
+        if failure.cause not in ("invalid", "unknown_model", "overflow") or not attempt.refused:
             return False
         if refuses_reasoning_state(failure.message):
             return self._reasoning.disown(attempt.ticket.request)
-        if model := lesson(attempt.target.model, attempt.body, failure.message):
+        learn = lesson_of_overflow if failure.cause == "overflow" else lesson
+        if model := learn(attempt.target.model, attempt.body, failure.message):
             self._learned[attempt.target.name] = model
         return model is not None
 

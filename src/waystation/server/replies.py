@@ -3,7 +3,9 @@
 import asyncio
 import math
 import time
+from collections.abc import Awaitable
 from contextlib import suppress
+from typing import Any
 
 from aiohttp import web
 
@@ -59,6 +61,7 @@ class ClientStream:
         self._request = request
         self._writer = writer
         self._response = web.StreamResponse(headers={**_STREAM_HEADERS, "x-request-id": request_id})
+        self._body: Any = None  # its writer, once the headers are out
         self._written_at = time.monotonic()
         self._keeper = asyncio.create_task(self._keep_alive(keep_alive))
 
@@ -66,9 +69,9 @@ class ClientStream:
     def opened(self) -> bool:
         return self._response.prepared
 
-    async def send(self, events: list[Event]) -> None:
+    def send(self, events: list[Event]) -> Awaitable[None]:
         """Waits while the client is slow, and so the provider is made to wait as well."""
-        await self._write(self._writer.stream(events))
+        return self._write(self._writer.stream(events))
 
     async def end(self, events: list[Event]) -> web.StreamResponse:
         with suppress(ConnectionError):
@@ -82,9 +85,9 @@ class ClientStream:
     async def _write(self, data: bytes) -> None:
         self._written_at = time.monotonic()
         try:
-            if not self._response.prepared:
-                await self._response.prepare(self._request)
-            await self._response.write(data)
+            if self._body is None:
+                self._body = await self._response.prepare(self._request)
+            await self._body.write(data)
         except ConnectionError:
             raise asyncio.CancelledError from None  # the client hung up, which is no fault of the provider's
 

@@ -65,6 +65,7 @@ class _OpenCall(Struct):
     name: str = ""
     pieces: list[str] = []
     signature: Json | None = None
+    repeats: bool = False  # it has the id, name and index of a whole call, so it may be only an echo
 
 
 class ChatReader(ReplyReader):
@@ -74,22 +75,20 @@ class ChatReader(ReplyReader):
         self._by_id: dict[str, _OpenCall] = {}
         self._by_index: dict[int | None, _OpenCall] = {}
         self._state: Json = {}
-        self._reason: str | None = None
         self._stop_sequence: str | None = None
         self._wire: Json = {}
+        self._has_choices = False
+
+    def _read_whole(self, body: bytes) -> None:
+        self._read(body)
+        if not self._has_choices:
+            raise provider_failure(200, body)
+        self._conclude()
 
     def _read(self, payload: bytes) -> None:
         if payload == b"[DONE]":
             self._conclude()
-        else:
-            self._chunk(payload)
-
-    def _read_whole(self, body: bytes) -> None:
-        if not self._chunk(body).choices:
-            raise provider_failure(200, body)
-        self._conclude()
-
-    def _chunk(self, payload: bytes) -> _Chunk:
+            return
         chunk: _Chunk = decode(payload, _CHUNK)
         if chunk.usage:
             self._count(chunk.usage)
@@ -99,10 +98,11 @@ class ChatReader(ReplyReader):
         if not chunk.choices:
             if chunk.message and not chunk.usage:  # an error with no `error` key
                 raise provider_failure(200, payload)
-            return chunk
+            return
+        self._has_choices = True
         choice = chunk.choices[0]
         if delta := choice.delta or choice.message:
-            self._delta(delta, whole=choice.delta is None)
+            self._delta(delta, choice.delta is None)
         if choice.logprobs:
             self._events.append(Annotation({"logprobs": choice.logprobs}))
         if choice.usage:
@@ -110,9 +110,8 @@ class ChatReader(ReplyReader):
         if choice.error:
             raise provider_failure(200, dumps(choice.error).encode())
         if choice.finish_reason:
-            self._reason = choice.finish_reason
+            self.reason = choice.finish_reason
             self._stop_sequence = choice.stop_reason if isinstance(choice.stop_reason, str) else None
-        return chunk
 
     def _delta(self, delta: _Delta, whole: bool) -> None:
         thought = delta.reasoning_content or delta.reasoning
@@ -141,7 +140,7 @@ class ChatReader(ReplyReader):
 
     def _append(self, kind: type[Text] | type[Reasoning], text: str) -> None:
         """Pieces that arrive in one read leave as one, which is most of the saving on a fast stream."""
-        if self._events and isinstance(last := self._events[-1], kind):
+        if self._events and type(last := self._events[-1]) is kind:
             last.text += text
         else:
             self._events.append(kind(text))
@@ -162,7 +161,10 @@ class ChatReader(ReplyReader):
         function = fragment.function or _Function()
         call = None if whole else self._continued(fragment.id, index, function.name)
         if call is None:
-            call = _OpenCall()
+            last = self._by_index.get(index)
+            call = _OpenCall(
+                repeats=last is not None and (last.id, last.name) == (fragment.id, function.name)
+            )
             self._calls.append(call)
         self._by_index[index] = call
         if fragment.id:
@@ -193,9 +195,11 @@ class ChatReader(ReplyReader):
 
     def _count(self, usage: Json) -> None:
         details = usage.get("prompt_tokens_details")
+        prompt = count(usage, "prompt_tokens")
         counted = Usage(
-            count(usage, "prompt_tokens"),
-            count(usage, "completion_tokens"),
+            prompt,
+            # Some providers bill reasoning that only the total shows.
+            max(count(usage, "completion_tokens"), count(usage, "total_tokens") - prompt if prompt else 0),
             count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens", "cached_tokens"),
             count(details, "cache_write_tokens", "cache_creation_input_tokens"),
             count(usage.get("completion_tokens_details"), "reasoning_tokens"),
@@ -204,7 +208,7 @@ class ChatReader(ReplyReader):
             self.usage = counted
 
     def _conclude(self) -> None:
-        calls = [call for call in self._calls if call.id or call.name or call.pieces]
+        calls = [call for call in self._calls if call.pieces or ((call.id or call.name) and not call.repeats)]
         if any(signatures := [call.signature for call in calls]):
             self._state["calls"] = signatures
         held = len(self._events)
@@ -212,19 +216,18 @@ class ChatReader(ReplyReader):
             self._events.append(Reasoning("", self._state))
         self._events += [ToolCall(call.id, call.name, "".join(call.pieces)) for call in calls]
         try:
-            reason = "stop_sequence" if self._stop_sequence and self._reason == "stop" else self._reason
+            reason = "stop_sequence" if self._stop_sequence and self.reason == "stop" else self.reason
             self._finish(reason or "stop", self._stop_sequence, self._wire)
+            self._calls = []
         finally:
             if not self.over:  # the reason was a failure, so its calls must not run
                 del self._events[held:]
 
-    def _cut_off(self) -> None:
-        if self._reason is None:
-            super()._cut_off()
-        self._conclude()
+    def open_arguments(self) -> str:
+        return "".join([piece for call in self._calls for piece in call.pieces])
 
     def _in_call(self) -> bool:
-        return bool(self._calls) and self._reason is None
+        return bool(self._calls) and self.reason is None
 
 
 def _is_complete(call: _OpenCall) -> bool:

@@ -102,17 +102,24 @@ class _History:
         return self._written
 
     def _assistant(self, message: Message) -> None:
-        parts = message.parts
-        self._calls = [part for part in parts if type(part) is ToolCall]
-        text = self._flat([part for part in parts if type(part) is Text])
+        spoken: list[Part] = []
+        reasoning: list[Reasoning] = []
+        self._calls = []
+        for part in message.parts:
+            if type(part) is ToolCall:
+                self._calls.append(part)
+            elif type(part) is Text:
+                spoken.append(part)
+            elif type(part) is Reasoning:
+                reasoning.append(part)
+        text = self._flat(spoken)
         if not text and not self._calls:
             return
         written = {**self._kept(message), "role": "assistant", "content": text or None}
-        signatures = self._reasoning(written, [part for part in parts if type(part) is Reasoning])
-        calls = [
-            self._call(call, signatures[n] if n < len(signatures) else None)
-            for n, call in enumerate(self._calls)
-        ]
+        signatures = self._reasoning(written, reasoning) if reasoning or self._needs_reasoning else []
+        calls = list(map(self._call, self._calls))
+        for call, signature in zip(calls, signatures, strict=False):
+            put(call, extra_content=sealed(signature) if signature else None)
         if calls and self._model.tool_format == "function_call":
             written["function_call"] = calls[0]["function"]
         elif calls:
@@ -125,7 +132,7 @@ class _History:
         """Put reasoning on the message, and return the signatures that belong on its calls."""
         field = self._model.reasoning_field
         if not reasoning:
-            if self._needs_reasoning and (self._calls or self._model.reasoning_replay == "required"):
+            if self._calls or self._model.reasoning_replay == "required":
                 written[field] = FILLER
             return []
         state: Json = {}
@@ -141,15 +148,15 @@ class _History:
         signatures = state.get("calls")
         return signatures if isinstance(signatures, list) else []
 
-    def _call(self, call: ToolCall, signature: Json | None) -> Json:
+    def _call(self, call: ToolCall) -> Json:
         written = {
             "id": call.id,
             "type": "function",
             "function": {"name": call.name, "arguments": call.arguments},
         }
         if self._same and call.wire:
-            written = without(call.wire, ("index", "extra_content")) | written
-        return {**written, "extra_content": sealed(signature)} if signature else written
+            return without(call.wire, ("index", "extra_content")) | written
+        return written
 
     def _results(self, results: list[Part]) -> None:
         """A tool message takes only text, so its images follow in a user message."""
@@ -157,7 +164,8 @@ class _History:
         for call, result in zip(self._calls, results, strict=True):
             assert type(result) is ToolResult
             parts = result.parts
-            if attached := [part for part in parts if type(part) is not Text]:
+            only_text = len(parts) == 1 and type(parts[0]) is Text
+            if not only_text and (attached := [part for part in parts if type(part) is not Text]):
                 media += [Text(f"From the result of {call.name} ({call.id}):"), *attached]
                 parts = [part for part in parts if type(part) is Text]
                 parts.append(Text("[The attachment follows in the next user message.]"))

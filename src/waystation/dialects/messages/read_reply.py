@@ -46,12 +46,13 @@ class MessagesReader(ReplyReader):
         self._conclude()
 
     def _start(self, index: int, block: Json) -> None:
+        kind = block["type"]  # first, so that a block without one is never opened
         self._open[index] = (block, [])
-        if block["type"] == "text":
+        if kind == "text":
             self._events.append(BlockStart(without(block, ["text", "citations"])))
             self._text(block.get("text"))
             self._events += [Annotation(citation) for citation in block.get("citations") or []]
-        elif block["type"] == "thinking":
+        elif kind == "thinking":
             self._thought(block.get("thinking"))
 
     def _delta(self, index: int, delta: Json) -> None:
@@ -90,9 +91,8 @@ class MessagesReader(ReplyReader):
                 self._events.append(Reasoning("", {"data": block["data"]}))
             case "tool_use":
                 arguments = gathered or (dumps(block["input"]) if block.get("input") else "")
-                self._events.append(
-                    ToolCall(block.get("id") or "", block.get("name") or "", arguments, wire=block)
-                )
+                call_id, name = "" + (block.get("id") or ""), "" + (block.get("name") or "")
+                self._events.append(ToolCall(call_id, name, arguments, wire=block))
             case _ if not gathered:
                 self._events.append(Native(block))
             case _:
@@ -101,6 +101,7 @@ class MessagesReader(ReplyReader):
 
     def _update(self, message: Json) -> None:
         self._message |= without(message, _OURS) | {"stop_sequence": message.get("stop_sequence")}
+        self.reason = self._message.get("stop_reason")
         # A later zero or null does not take back a count that was given.
         self._counts |= {key: value for key, value in (message.get("usage") or {}).items() if value}
         if self._counts:
@@ -114,15 +115,13 @@ class MessagesReader(ReplyReader):
     def _conclude(self) -> None:
         for index in list(self._open):
             self._stop(index)
-        reason = self._message.get("stop_reason") or "end_turn"
+        reason = self.reason or "end_turn"
         self._finish(
             reason, self._message.pop("stop_sequence", None), {**self._message, "usage": self._counts}
         )
 
-    def _cut_off(self) -> None:
-        if not self._message.get("stop_reason"):
-            super()._cut_off()
-        self._conclude()
+    def open_arguments(self) -> str:
+        return "".join([piece for _, pieces in self._open.values() for piece in pieces])
 
     def _in_call(self) -> bool:
         return any(block["type"] == "tool_use" for block, _ in self._open.values())

@@ -7,7 +7,7 @@ from waystation.conversation.reply import Annotation, BlockStart, Event, Finish,
 from waystation.conversation.request import Json, Native, Reasoning, Request, Text, ToolCall
 from waystation.dialects import carried
 from waystation.dialects.sse import named_event
-from waystation.dialects.wire import decode, encode, new_id, without
+from waystation.dialects.wire import decode, dumps, encode, new_id, without
 from waystation.dialects.writer import ReplyWriter
 
 _STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "filter": "refusal"}
@@ -52,7 +52,11 @@ class MessagesWriter(ReplyWriter):
             if isinstance(event, Annotation):
                 if content:
                     content[-1].setdefault("citations", []).append(event.wire)
-            elif isinstance(event, Text | Reasoning | ToolCall | Native):
+            elif isinstance(event, BlockStart):
+                self._text_fields = event.wire
+            elif isinstance(event, Text):
+                content.append(self._text_fields | _whole_block(event))
+            elif isinstance(event, Reasoning | ToolCall | Native):
                 content.append(_whole_block(event))
         return {**(finish.wire or {}), **self._message(content), **_ending(finish), "usage": _usage(finish)}
 
@@ -60,6 +64,8 @@ class MessagesWriter(ReplyWriter):
         return self.stream([]) + named_event({"type": "ping"})
 
     def stream(self, events: list[Event]) -> bytes:
+        if len(events) == 1 and type(events[0]) is Text and type(self._block) is Text:  # nearly every call
+            return _TEXT_DELTA % (self._index, encode(events[0].text))
         out = b""
         if not self._started:
             self._started = True
@@ -76,8 +82,9 @@ class MessagesWriter(ReplyWriter):
             case Reasoning():
                 return self._reasoning(event)
             case ToolCall():
-                opening = self._open({**_whole_block(event), "input": {}})
-                return opening + self._delta("input_json_delta", partial_json=event.arguments) + self._stop()
+                return self._call(_whole_block(event), event.arguments)
+            case Native() if "input" in event.wire:  # clients read a hosted call's input from deltas too
+                return self._call(event.wire, dumps(event.wire["input"]))
             case Native():
                 return self._open(event.wire) + self._stop()
             case BlockStart():
@@ -94,6 +101,10 @@ class MessagesWriter(ReplyWriter):
                 return self._close() + named_event(delta) + named_event({"type": "message_stop"})
             case Failure():
                 return named_event(error_body(event))
+
+    def _call(self, block: Json, arguments: str) -> bytes:
+        opening = self._open({**block, "input": {}})
+        return opening + self._delta("input_json_delta", partial_json=arguments) + self._stop()
 
     def _open_text(self) -> bytes:
         opening = self._open({**self._text_fields, "type": "text", "text": ""})

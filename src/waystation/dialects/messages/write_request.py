@@ -30,7 +30,7 @@ def write_request(request: Request, model: Model) -> Json:
     body = {"model": request.model, **(without(request.wire, REWRITTEN) if same else {})}
     body["max_tokens"] = request.max_tokens or min(model.max_output or DEFAULT_MAX_TOKENS, 32_000)
     first = next((n for n, message in enumerate(request.messages) if message.role != "system"), 0)
-    system = [_block(part, same) for message in request.messages[:first] for part in message.parts]
+    system = [block for message in request.messages[:first] for block in _blocks(message.parts, same)]
     put(
         body,
         system=system or None,

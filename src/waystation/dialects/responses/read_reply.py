@@ -1,5 +1,7 @@
 """A provider's Responses reply, to events."""
 
+from collections import Counter
+
 from waystation.conversation.reply import Annotation, BlockStart
 from waystation.conversation.request import Json, Native, Reasoning, Text
 from waystation.conversation.usage import Usage
@@ -16,10 +18,11 @@ class ResponsesReader(ReplyReader):
 
     def __init__(self, notes: list[str]) -> None:
         super().__init__(notes)
-        self._streamed = False  # whether the current item's text came as deltas
+        self._streamed: set[type] = set()  # the kinds of text that came as deltas, and await their item
         self._begun = False
-        self._calls_done: set[str] = set()
-        self._items = 0
+        self._done: Counter[tuple[str, str | None]] = Counter()
+        self._cut = False  # a call was marked as incomplete
+        self._response: Json = {}
         self._arguments: dict[int, tuple[Json, list[str]]] = {}  # of the calls that are open
 
     def _read(self, payload: bytes) -> None:
@@ -27,7 +30,7 @@ class ResponsesReader(ReplyReader):
         match event.get("type"):
             case "response.output_text.delta" | "response.refusal.delta":
                 self._piece(Text, event["delta"])
-            case "response.function_call_arguments.delta":
+            case "response.function_call_arguments.delta" | "response.custom_tool_call_input.delta":
                 self._arguments[event.get("output_index", 0)][1].append("" + event["delta"])
             case "response.reasoning_summary_text.delta" | "response.reasoning_text.delta":
                 self._piece(Reasoning, event["delta"])
@@ -39,25 +42,23 @@ class ResponsesReader(ReplyReader):
                     self._arguments[event.get("output_index", 0)] = (event["item"], [])
             case "response.output_item.done":
                 _, pieces = self._arguments.pop(event.get("output_index", 0), (None, []))
-                item = event["item"]
-                self._item(
-                    {**item, "arguments": item.get("arguments") or "".join(pieces)} if pieces else item
-                )
+                self._item(_with_pieces(event["item"], pieces))
             case "response.completed" | "response.incomplete" | "response.failed":
-                self._conclude(event["response"])
+                self._response = event["response"]
+                self._conclude()
             case "response.in_progress" | "ping" | "keepalive":
                 self.heard -= 1
             case kind if kind == "error" or event.get("error"):
                 raise provider_failure(200, payload)
 
     def _read_whole(self, body: bytes) -> None:
-        response = decode(body)
-        if "output" not in response:
+        self._response = decode(body)
+        if "output" not in self._response:
             raise provider_failure(200, body)
-        self._conclude(response)
+        self._conclude()
 
     def _piece(self, kind: type[Text] | type[Reasoning], text: str) -> None:
-        self._streamed = True
+        self._streamed.add(kind)
         if self._events and isinstance(last := self._events[-1], kind) and not getattr(last, "state", None):
             last.text += text
         elif text:
@@ -73,22 +74,25 @@ class ResponsesReader(ReplyReader):
             self._begin(item)
         if item["type"] == "message":
             for part in item.get("content") or []:
-                if not self._streamed and (text := part.get("text") or part.get("refusal")):
+                if Text not in self._streamed and (text := part.get("text") or part.get("refusal")):
                     self._events.append(Text("" + text))
                 self._events += [Annotation(note) for note in part.get("annotations") or []]
+            self._streamed.discard(Text)
         elif item["type"] == "reasoning":
-            self._events.append(Reasoning("" if self._streamed else reasoning_text(item), item))
+            self._events.append(Reasoning("" if Reasoning in self._streamed else reasoning_text(item), item))
+            self._streamed.discard(Reasoning)
         elif item["type"] in _CALLS and item.get("execution") != "server":
-            if item.get("status") != "incomplete":
-                self._events.append(read_call({"name": "", **item}))
+            if item.get("status") == "incomplete":
+                self._cut = True
+            else:
+                self._events.append(read_call({**item, "name": item.get("name") or ""}))
         else:
             self._events.append(Native(item))
-        if item.get("call_id"):
-            self._calls_done.add(item["call_id"])
-        self._items += 1
-        self._streamed = self._begun = False
+        self._done[_identity(item)] += 1
+        self._begun = False
 
-    def _conclude(self, response: Json) -> None:
+    def _conclude(self) -> None:
+        response = self._response
         if usage := response.get("usage"):
             self.usage = Usage(
                 count(usage, "input_tokens"),
@@ -100,16 +104,31 @@ class ResponsesReader(ReplyReader):
         if response.get("error") or response.get("status") in ("failed", "cancelled"):
             raise provider_failure(200, encode({"error": response.get("error") or "The response failed."}))
         # Some providers list an item only here, and some only open a call.
-        sent = set(self._calls_done)
-        for item in (response.get("output") or [])[self._items :]:
-            if item.get("call_id") not in sent:
+        listed: Counter[tuple[str, str | None]] = Counter()
+        for item in response.get("output") or []:
+            listed[name := _identity(item)] += 1
+            if listed[name] > self._done[name]:
                 self._item(item)
         for item, pieces in self._arguments.values():
-            if item.get("call_id") not in self._calls_done:
-                self._item({**item, "arguments": "".join(pieces)})
+            if not self._done[_identity(item)]:
+                self._item(_with_pieces(item, pieces))
+        self._arguments.clear()
         cut = (response.get("incomplete_details") or {}).get("reason")
-        reason = cut or ("length" if response.get("status") == "incomplete" else "stop")
+        reason = cut or ("length" if self._cut or response.get("status") == "incomplete" else "stop")
         self._finish(reason, wire=without(response, [*_OURS, "instructions"]))
+
+    def open_arguments(self) -> str:
+        return "".join([piece for _, pieces in self._arguments.values() for piece in pieces])
 
     def _in_call(self) -> bool:
         return False  # the finished item repeats the whole call
+
+
+def _identity(item: Json) -> tuple[str, str | None]:
+    """An item's own id cannot serve, as some providers make a new one each time they name it."""
+    return item["type"], item.get("call_id")
+
+
+def _with_pieces(item: Json, pieces: list[str]) -> Json:
+    field = "input" if item["type"] == "custom_tool_call" else "arguments"
+    return {**item, field: item.get(field) or "".join(pieces)} if pieces else item

@@ -16,6 +16,8 @@ from waystation.dialects.writer import ReplyWriter
 _CUT_SHORT = {"length": "max_output_tokens", "filter": "content_filter"}
 # Codex compacts after the first, gives up on the second, and tries again after `server_error`.
 _ERROR_CODES = {"overflow": "context_length_exceeded", "rate": "rate_limit_exceeded"}
+# A provider that is later sent the item checks the start of its id.
+_CALL_PREFIXES = {"function": "fc_", "custom": "ctc_", "search": "tsc_"}
 
 
 class ResponsesWriter(ReplyWriter):
@@ -127,7 +129,8 @@ class ResponsesWriter(ReplyWriter):
         self._piece, self._pieces, self._annotations = None, [], []
 
     def _call(self, call: ToolCall) -> None:
-        item = {"id": new_id("fc_"), **call_item(call, call.wire or {}), "status": "completed"}
+        item_id = new_id(_CALL_PREFIXES[call.kind])
+        item = {"id": item_id, **call_item(call, call.wire or {}), "status": "completed"}
         if call.kind == "search":
             self._whole_item(item)
             return

@@ -97,9 +97,11 @@ def _items(message: Message, same: bool) -> list[Json]:
             items.append(_with_sealed_state(part.wire))
         elif type(part) is Text and message.role == "assistant":
             output = [{"type": "output_text", "text": part.text}]
-            items.append(
-                {**((same and part.wire) or {}), "type": "message", "role": "assistant", "content": output}
-            )
+            kept = (same and part.wire) or {}
+            if items and kept.get("id") and kept["id"] == items[-1].get("id"):
+                items[-1]["content"] = [*items[-1].get("content", []), *output]  # an id may stand only once
+            else:
+                items.append({**kept, "type": "message", "role": "assistant", "content": output})
         else:
             content.append(_content(part, same))
     if content:

@@ -83,7 +83,7 @@ class History:
                 parts.append(calls[-1])
             elif type(part) is Text or self._returns(part):
                 parts.append(part)
-        results: list[Part] = [self._result(r, call) for r, call in zip(turn.results, calls, strict=True)]
+        results: list[Part] = list(map(self._result, turn.results, calls))
         if len(calls) > 1 and (
             not self._model.parallel_tool_calls or self._model.tool_format != "tool_calls"
         ):
@@ -92,7 +92,7 @@ class History:
                 self._rest += [Message("assistant", [*spoken, call]), Message("tool", [result])]
                 spoken = []
             return
-        if any(type(part) is not Reasoning for part in parts):
+        if calls or any(type(part) is not Reasoning for part in parts):
             self._rest.append(Message("assistant", parts, assistant.wire))
         if results:
             self._rest.append(Message("tool", results))
@@ -119,10 +119,13 @@ class History:
         return self._tools.as_called(call, call_id, arguments)
 
     def _result(self, result: ToolResult, call: ToolCall) -> ToolResult:
+        parts = self._parts(result.parts)
         if self._tools.native:
-            return ToolResult(call.id, self._parts(result.parts), result.is_error, result.kind, result.wire)
+            return ToolResult(call.id, parts, result.is_error, result.kind, result.wire)
+        if result.is_error and not self._same:  # the other dialects have no field for it
+            parts = [Text("The tool reported an error."), *parts]
         wire = result.wire if result.kind == "function" else None
-        return ToolResult(call.id, self._parts(result.parts), result.is_error, wire=wire)
+        return ToolResult(call.id, parts, result.is_error, wire=wire)
 
     def _parts(self, parts: list[Part]) -> list[Part]:
         if len(parts) == 1 and type(parts[0]) is Text:
@@ -149,6 +152,9 @@ class History:
 
     def _media(self, media: Media) -> Part:
         readable = self._model.vision if media.kind == "image" else self._model.documents
+        if media.kind == "document" and self._target.provider.protocol == "chat" and media.url[:5] != "data:":
+            self._note("replaced a linked document with its address")
+            return Text(f"[A document that could not be attached is at {media.url}]")
         if readable and self._model.content == "parts":
             return media
         if description := self._described.get(media.url):

@@ -10,6 +10,7 @@ from waystation.conversation.request import (
     Json,
     Message,
     OutputFormat,
+    Part,
     Reasoning,
     Request,
     Text,
@@ -49,7 +50,10 @@ def fit(
         parallel_calls=request.parallel_calls if model.parallel_tool_calls else False,
     )
     if protocol == "messages" and fitted.thinking is not False and _has_unsigned_open_turn(fitted.messages):
-        _thinking_off(fitted, model, notes, "the open tool turn has no signed reasoning")
+        if not (same and _chose_not_to_think(request, model)):
+            _thinking_off(fitted, model, notes, "the open tool turn has no signed reasoning")
+    elif protocol == "chat" and request.thinking and not (same or model.thinking):
+        notes.append("dropped the thinking switch, as this model's settings name none")
     if request.compact:
         fitted.tool_choice = ToolChoice("none")
         _instruct(fitted, _SUMMARISE)
@@ -76,17 +80,26 @@ def _temperature(request: Request, model: Model, notes: list[str]) -> float | No
     return temperature
 
 
-def _has_unsigned_open_turn(messages: list[Message]) -> bool:
-    """Whether a tool loop is under way that did not begin with thinking this provider signed."""
-    unsigned = False
+def _open_turn(messages: list[Message]) -> list[Part]:
+    """What the assistant has said in the tool loop that is under way."""
+    parts: list[Part] = []
     for message in reversed(messages):
         if message.role == "assistant":
             if not any(type(part) is ToolCall for part in message.parts):
                 break
-            if any(type(part) is Reasoning and part.dialect == "messages" for part in message.parts):
-                return False
-            unsigned = True
-    return unsigned
+            parts += message.parts
+    return parts
+
+
+def _has_unsigned_open_turn(messages: list[Message]) -> bool:
+    parts = _open_turn(messages)
+    return bool(parts) and not any(type(part) is Reasoning and part.dialect == "messages" for part in parts)
+
+
+def _chose_not_to_think(request: Request, model: Model) -> bool:
+    """Under adaptive thinking a turn may have none, and then nothing is missing from it."""
+    switch = (model.thinking and model.thinking.on.get("thinking")) or request.wire.get("thinking") or {}
+    return switch.get("type") == "adaptive" and Reasoning not in map(type, _open_turn(request.messages))
 
 
 def _thinking_off(request: Request, model: Model, notes: list[str], why: str) -> bool:
@@ -120,6 +133,9 @@ def _fit_tool_choice(
         conflicts = bool(request.thinking) and target.provider.protocol == "messages"
     if forced and conflicts and forms & {"required", "named"}:
         forms = forms if _thinking_off(request, model, notes, "a tool is forced") else {"auto"}
+    only = request.tools[0] if len(request.tools) == 1 and request.tools[0].kind == "function" else None
+    if only and choice.mode == "required" and forms & {"required", "named"} == {"named"}:
+        choice = ToolChoice("named", only.name)
     if choice.mode in forms or choice.mode == "auto":
         request.tool_choice = choice
         return

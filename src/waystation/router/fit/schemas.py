@@ -3,7 +3,7 @@
 from typing import Any
 
 from waystation.conversation.request import Json
-from waystation.dialects.wire import invalid, without
+from waystation.dialects.wire import encode, invalid, without
 
 MAX_NODES = 20_000  # references can multiply a small schema without end
 _UNIONS = ("oneOf", "anyOf", "allOf")
@@ -14,11 +14,13 @@ def with_object_root(schema: Json | None) -> Json:
     schema = schema or {}
     if schema.get("type") == "object" and type(schema.get("properties")) is dict:
         return schema
-    properties: Json = {}
-    for key in _UNIONS:
-        for branch in _objects(schema.get(key)):
-            properties |= _mapping(branch.get("properties"))
-    properties |= _mapping(schema.get("properties"))
+    forms: dict[str, list[Any]] = {}  # branches often differ in the one property that tells them apart
+    branches = [branch for key in _UNIONS for branch in _objects(schema.get(key))]
+    resolved = [_resolve(schema, b["$ref"]) if isinstance(b.get("$ref"), str) else b for b in branches]
+    for branch in {id(branch): branch for branch in resolved}.values():
+        for name, form in _mapping(branch.get("properties")).items():
+            forms.setdefault(name, []).append(form)
+    properties = {name: _any_of(found) for name, found in forms.items()} | _mapping(schema.get("properties"))
     return {**without(schema, _UNIONS), "type": "object", "properties": properties}
 
 
@@ -39,7 +41,7 @@ class _Inliner:
                 f"A tool's schema has over {MAX_NODES} parts once `$ref` is written out. Simplify it."
             )
         if isinstance(reference := node.get("$ref"), str):
-            target = {"type": "object"} if reference in within else self._resolve(reference)
+            target = {"type": "object"} if reference in within else _resolve(self._root, reference)
             return self.inline(target | without(node, ["$ref"]), (*within, reference))
         result = without(node, ["$defs", "definitions"])
         if isinstance(properties := node.get("properties"), dict):
@@ -57,11 +59,16 @@ class _Inliner:
             result.pop("type", None)
         return result if unions or "type" in result else {**result, "type": _implied_type(result)}
 
-    def _resolve(self, reference: str) -> Json:
-        node = self._root
-        for step in reference.split("/")[1:]:
-            node = _mapping(node.get(step.replace("~1", "/").replace("~0", "~")))
-        return node
+
+def _resolve(node: Json, reference: str) -> Json:
+    for step in reference.split("/")[1:]:
+        node = _mapping(node.get(step.replace("~1", "/").replace("~0", "~")))
+    return node
+
+
+def _any_of(forms: list[Any]) -> Any:
+    distinct = list({encode(form): form for form in forms}.values())
+    return distinct[0] if len(distinct) == 1 else {"anyOf": distinct}
 
 
 def _implied_type(node: Json) -> str:

@@ -1,8 +1,13 @@
 """Group a history into turns, in which every call has exactly one result."""
 
+from operator import attrgetter
+from typing import cast
+
 from msgspec import Struct
 
 from waystation.conversation.request import Message, Part, Text, ToolCall, ToolKind, ToolResult
+
+_ID, _CALL_ID = attrgetter("id"), attrgetter("call_id")
 
 
 class Turn(Struct, gc=False):
@@ -26,14 +31,14 @@ def turns_of(messages: list[Message]) -> list[Turn]:
                 turn = Turn(Message("assistant", [*message.parts], message.wire), [], [], [])
                 turns.append(turn)
         elif message.role == "tool":
-            turn.results += [part for part in message.parts if type(part) is ToolResult]
+            turn.results += cast("list[ToolResult]", message.parts)
         else:
             turn.following.append(message)
         speaking = message.role == "assistant"
     for turn in turns:
         if turn.assistant:
             turn.calls = [part for part in turn.assistant.parts if type(part) is ToolCall]
-        if [call.id for call in turn.calls] != [result.call_id for result in turn.results]:
+        if list(map(_ID, turn.calls)) != list(map(_CALL_ID, turn.results)):
             _pair(turn)
     return turns
 

@@ -27,7 +27,7 @@ class Calls:
         call_id = call.id if kept else new_id("call_")
         self._ids.add(call_id)
         tool = None if self._tools.native else self._tools.by_name.get(call.name)
-        if call.kind == "custom":
+        if call.kind == "custom" and (self._tools.native or (tool and tool.kind == "custom")):
             arguments: str | None = call.arguments
         elif tool and tool.kind == "custom":
             arguments = _raw_input(call)
@@ -42,16 +42,20 @@ class Calls:
 
 
 def _checked(call: ToolCall) -> str | None:
-    text = call.arguments.strip() or "{}"
+    text = call.arguments.strip()
+    if text in ("", "null"):
+        return "{}"
     try:
         value = decode(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         try:
             value = json.loads(text, strict=False)  # a raw line break in a string has only one meaning
             text = dumps(value)
         except json.JSONDecodeError as error:
             if error.msg.startswith("Unterminated") or len(text) - error.pos < len("\\u0000"):
                 return None
+            value = None
+        except (ValueError, RecursionError):  # half a character, an endless number or endless nesting
             value = None
     if not isinstance(value, dict):
         raise Failure("server", f"The model's arguments for {call.name} were not a JSON object.")

@@ -7,30 +7,39 @@ from typing import Any
 from waystation.conversation.reply import Event, Finish
 from waystation.conversation.request import Json, Tool, ToolCall
 from waystation.dialects.wire import decode, dumps
-from waystation.router.mend.text import TextFilter, as_text
+from waystation.router.mend.text import TextFilter, as_text, undecided
 
-_WRAPPERS = ("tool_call", "minimax:tool_call", "｜DSML｜function_calls", "｜DSML｜tool_calls")
+_MARKS = tuple(f"{bar}DSML{bar}" for bar in ("｜", "｜｜", "|", "‖"))
+_WRAPPERS = (
+    "tool_call",
+    "minimax:tool_call",
+    *(f"{m}{n}_calls" for m in _MARKS for n in ("function", "tool")),
+)
 _OPENINGS = tuple(f"<{name}>" for name in _WRAPPERS)
-_LONGEST = max(map(len, _OPENINGS))
+_OPENING = re.compile("|".join(map(re.escape, _OPENINGS)))
 _FENCES = ("```", "~~~")
-_INVOKE = re.compile(r'\s*<(?:(?:｜DSML｜)?invoke name="([^"]+)"|function=([^>\s]+))\s*>')
-_INVOKE_END = re.compile(r"\s*</(?:(?:｜DSML｜)?invoke|function)>")
+_QUOTATION = re.compile(r" {4}|\t| *(>|~~~)")
+_LINE_START = 40  # characters, which is enough to tell a fence or a quotation
+_MARK = f"(?:{'|'.join(map(re.escape, _MARKS))})?"
+_INVOKE = re.compile(rf'\s*<(?:{_MARK}invoke name="([^"]+)"|function=([^>\s]+))\s*>')
+_INVOKE_END = re.compile(rf"\s*</(?:{_MARK}invoke|function)>")
 _PARAMETER = re.compile(
-    r'\s*<(?:｜DSML｜)?parameter(?: name="([^"]+)"[^>]*|=([^>\s]+))>\n?(.*?)\n?</(?:｜DSML｜)?parameter>',
-    re.DOTALL,
+    rf'\s*<{_MARK}parameter(?: name="([^"]+)"[^>]*|=([^>\s]+))>\n?(.*?)\n?</{_MARK}parameter>', re.DOTALL
 )
 _KEY_VALUE = re.compile(r"\s*<arg_key>([^<]+)</arg_key>\s*<arg_value>(.*?)</arg_value>", re.DOTALL)
 
 
 class Markup(TextFilter):
-    """Markup counts only where it starts a line outside a code fence and nothing but calls follows it.
+    """Markup counts only outside code and quotations, and where nothing but calls follows it.
 
     So text that quotes or explains a call never runs.
     """
 
     def __init__(self, tools: Mapping[str, Tool]) -> None:
         self._tools = tools
-        self._line: str | None = ""  # the start of the current line, until it is known to be plain
+        self._start = ""  # of the current line
+        self._has_code = False  # the current line has a backtick
+        self._held = ""  # what may grow into an opening tag
         self._fence = ""
         self._markup: list[str] = []
 
@@ -44,27 +53,29 @@ class Markup(TextFilter):
         return as_text(plain)
 
     def _in_line(self, piece: str) -> str:
-        ends = piece.endswith("\n")
-        if self._line is None:
-            self._line = "" if ends else None
-            return piece
-        line = self._line + piece
-        start = line.lstrip(" ")[:_LONGEST]
-        if not self._fence and line.startswith(_OPENINGS):
-            self._markup, self._line = [line], ""
-            return ""
-        if not ends and any(mark.startswith(start) and mark != start for mark in _OPENINGS + _FENCES):
-            self._line = line
-            return ""
-        if start.startswith(self._fence or _FENCES):
-            self._fence = "" if self._fence else start[:3]
-        self._line = "" if ends else None
-        return line
+        text, self._held = self._held + piece, ""
+        if "<" in text:
+            opening = _OPENING.search(text)
+            if opening and not self._quotes(before := text[: opening.start()]):
+                self._markup = [text[opening.start() :]]
+                return before
+            cut = undecided(text, _OPENINGS)
+            text, self._held = text[:cut], text[cut:]
+        self._start = (self._start + text)[:_LINE_START]
+        self._has_code |= "`" in text
+        if text.endswith("\n"):
+            if (start := self._start.lstrip()).startswith(self._fence or _FENCES):
+                self._fence = "" if self._fence else start[:3]
+            self._start, self._has_code = "", False
+        return text
+
+    def _quotes(self, before: str) -> bool:
+        return bool(self._fence or self._has_code or "`" in before or _QUOTATION.match(self._start + before))
 
     def other(self, event: Event) -> list[Event]:
-        held = "".join(self._markup) or self._line or ""
+        held = "".join(self._markup) or self._held
         calls = self._calls(held) if self._markup and isinstance(event, Finish) else None
-        self._markup, self._line = [], ""
+        self._markup, self._held = [], ""
         return [*(calls or as_text(held)), event]
 
     def _calls(self, markup: str) -> list[Event] | None:

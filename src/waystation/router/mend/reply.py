@@ -6,7 +6,7 @@ from waystation.config.routes import Target
 from waystation.conversation import tokens
 from waystation.conversation.failure import Failure
 from waystation.conversation.reply import Event, Finish
-from waystation.conversation.request import Reasoning, Request, Text, ToolCall
+from waystation.conversation.request import Native, Reasoning, Request, Text, ToolCall, ToolChoice
 from waystation.router.fit.tools import Toolbox
 from waystation.router.mend.calls import Calls
 from waystation.router.mend.markup import Markup
@@ -22,7 +22,7 @@ class Mender:
         self._notes = notes
         self._same = request.dialect == target.provider.protocol
         self._filters: list[TextFilter] = [ThinkTags()] if target.provider.protocol == "chat" else []
-        if target.model.text_tool_calls and tools.by_name:
+        if target.model.text_tool_calls and tools.by_name and request.tool_choice != ToolChoice("none"):
             self._filters.append(Markup(tools.by_name))
         if request.stop:
             self._filters.append(Stops(request.stop))
@@ -31,7 +31,8 @@ class Mender:
 
     def feed(self, events: list[Event]) -> list[Event]:
         for text_filter in self._filters:
-            events = text_filter.feed(events)
+            if not text_filter.done:
+                events = text_filter.feed(events)
         out: list[Event] = []
         try:
             for event in events:
@@ -62,6 +63,8 @@ class Mender:
                 return self._finish(event if self._same else replace(event, wire=None))
             case Failure():
                 raise event
+            case Native():
+                self._answered |= self._same  # a generated image, say, or a call to a built-in tool
         return [event] if self._same else []
 
     def _finish(self, finish: Finish) -> list[Event]:
@@ -70,8 +73,9 @@ class Mender:
         if self._calls and reason != "filter":
             mender = Calls(self._request, self._tools)
             for call in self._calls:
-                # Under the output limit, no arguments at all means that they never began.
-                cut = reason == "length" and call is self._calls[-1] and not call.arguments.strip()
+                # Under the output limit, only a JSON object can show that it is whole.
+                last = reason == "length" and call is self._calls[-1]
+                cut = last and (call.kind == "custom" or not call.arguments.lstrip().startswith("{"))
                 if whole := None if cut else mender.for_client(call):
                     calls.append(whole)
                 else:
@@ -82,6 +86,8 @@ class Mender:
             del calls[1:]
         if calls and reason != "length":
             reason = "tool_use"
+        if self._request.compact and (reason in ("length", "filter") or not self._answered):
+            raise Failure("empty", "The model wrote no whole summary, so the history was not replaced.")
         paused = finish.wire and finish.wire.get("stop_reason") in ("pause_turn", "compaction")
         if reason == "stop" and not (self._answered or self._request.stop or paused):
             raise Failure("empty", "The model ended its turn without an answer.")

@@ -8,6 +8,8 @@ from waystation.conversation.request import Reasoning, Text, ToolCall
 
 
 class TextFilter(ABC):
+    done = False  # it has nothing more to look for, and need not be fed
+
     def feed(self, events: list[Event]) -> list[Event]:
         out: list[Event] = []
         for event in events:
@@ -52,20 +54,16 @@ class ThinkTags(TextFilter):
         self._held = ""
         self._closing: str | None = None
         self._after = False
-        self._done = False
-
-    def feed(self, events: list[Event]) -> list[Event]:
-        return events if self._done else super().feed(events)
 
     def text(self, text: str) -> list[Event]:
         text, self._held = self._held + text, ""
-        if self._done:
+        if self.done:
             return as_text(text)
         if self._closing:
             return self._inside(text, self._closing)
         start = text.lstrip()
         if self._after:
-            self._done = bool(start)
+            self.done = bool(start)
             return as_text(start)
         for tag in (*self._CLOSING, self._STRAY):
             if start.startswith(tag):
@@ -74,7 +72,7 @@ class ThinkTags(TextFilter):
             if tag.startswith(start):
                 self._held = text
                 return []
-        self._done = True
+        self.done = True
         return [Text(text)]
 
     def other(self, event: Event) -> list[Event]:
