@@ -41,7 +41,8 @@ def service_log():
         client = f" client=10.{n % 200}.{rng.randrange(256)}.{rng.randrange(256)}" if n % 4 == 0 else ""
         return (
             f"2026-03-{n % 28 + 1:02}T10:{n % 60:02}:{n % 59:02}.{n % 1000:03}Z INFO request_id="
-            f"{rng.getrandbits(64):016x} GET /api/orders/{rng.randrange(10**6)} status=200 ms={n % 300}{client}\n"
+            f"{rng.getrandbits(64):016x} GET /api/orders/{rng.randrange(10**6)} "
+            f"status=200 ms={n % 300}{client}\n"
         )
 
     return {"log": "".join(map(line, range(40_000)))}

@@ -80,6 +80,10 @@ KEYS = [
     "zz_§ x",
 ]
 HARMLESS = [
+    "x={password:mn(e,t),signed:n,strength:r-1}",
+    "password = base64.b16encode(random_bytes[8:])",
+    "private_key: Ed25519PrivateKey",
+    'd="M240-160h480v-400H240v400Zm296-223.5Q560-327"',
     "password = get_password()",
     "password = self.password",
     "password: ${DB_PASSWORD}",

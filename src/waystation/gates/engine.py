@@ -25,6 +25,8 @@ LONGEST_BLOCK = 8192
 OVERLAP = 160
 
 NEVER = math.inf
+# Calibration cannot silence a rule of this confidence.
+_SETTLES = 0.85
 
 _BREAK = re.compile(rb"""[\s,;"']""")
 _BETWEEN_WORDS = re.compile(rb"""[\s,;"'\xe0-\xef]""")
@@ -59,6 +61,8 @@ class Rule(NamedTuple):
     trigger: str | None = None
     # A second trigger that the same block must hold. Two short ones cost the Set less than one long one.
     also: str | None = None
+    # The value's own format gives it away, whatever is around it.
+    alone: bool = False
 
 
 class _Group:
@@ -77,7 +81,9 @@ class _Group:
 
     def worth_running(self, block: bytes) -> Sequence[Rule]:
         hits = self._set.Match(block)
-        return [rule for hit in hits for rule, also in self._rules[hit] if also in hits] if hits else ()
+        return (
+            [rule for hit in sorted(hits) for rule, also in self._rules[hit] if also in hits] if hits else ()
+        )
 
 
 class Scanner:
@@ -88,6 +94,7 @@ class Scanner:
 
     def __init__(self, *groups: Sequence[Rule]) -> None:
         self._groups = [_Group(rules) for rules in groups if rules]
+        self.need_no_context = frozenset(rule.name for rules in groups for rule in rules if rule.alone)
 
     def scan(self, text: str, allowed: Callable[[str], bool] | None = None) -> list[Finding]:
         """Findings in order, none overlapping, with offsets in code points."""
@@ -103,11 +110,13 @@ class Scanner:
     def candidates(self, data: bytes, deadline: float = NEVER) -> list[Finding]:
         """Every rule's findings, which may overlap or repeat, with offsets in bytes."""
         found: list[Finding] = []
+        # Where a sure secret starts and fills its word, so that no guessing rule need look there.
+        settled: set[int] = set()
         for start, end in _blocks(data):
             block = data[start:end]
             for group in self._groups:
                 for rule in group.worth_running(block):
-                    found += _run(rule, data, start, end, deadline)
+                    found += _run(rule, data, (start, end), settled, deadline)
         return found
 
 
@@ -167,21 +176,26 @@ def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
     yield start, len(data)
 
 
-def _run(rule: Rule, data: bytes, block_start: int, block_end: int, deadline: float) -> Iterator[Finding]:
+def _run(
+    rule: Rule, data: bytes, block: tuple[int, int], settled: set[int], deadline: float
+) -> Iterator[Finding]:
     expression = compiled(rule.pattern)
     group = min(expression.groups, 1)
+    is_secret = rule.type in SECRETS
+    is_guess = is_secret and rule.confidence <= _SETTLES
     covered = 0
-    for match in expression.finditer(data, block_start, block_end):
+    for match in expression.finditer(data, *block):
         check_deadline(deadline)
         start, end = match.span(group)
-        if end <= max(start, covered) or (rule.valid and not rule.valid(from_utf8(data[start:end]))):
+        if end <= max(start, covered) or (is_guess and start in settled):
             continue
-        if rule.refine:
-            for first, last, confidence in rule.refine(data, start, end):
-                covered = last
-                yield Finding(rule.type, first, last, confidence, rule.name)
-        else:
-            yield Finding(rule.type, start, end, rule.confidence, rule.name)
+        if rule.valid and not rule.valid(from_utf8(data[start:end])):
+            continue
+        spans = rule.refine(data, start, end) if rule.refine else [(start, end, rule.confidence)]
+        for first, covered, confidence in spans:
+            if is_secret and confidence >= _SETTLES and data[covered : covered + 1] in b" \r\n\"'":
+                settled.update((first, first - 1) if data[first - 1 : first] in b"\"'" else (first,))
+            yield Finding(rule.type, first, covered, confidence, rule.name)
 
 
 def _in_code_points(data: bytes, findings: list[Finding]) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ import re2
 from waystation.gates.calibration import THRESHOLD, Tally, calibrated
 from waystation.gates.document import Document, map_strings
 from waystation.gates.engine import NEVER, Rule, from_utf8, without_overlaps
-from waystation.gates.findings import Finding
+from waystation.gates.findings import SECRETS, Finding
 from waystation.gates.fingerprints import Fingerprint, Fingerprints
 from waystation.gates.placeholders import hashed, placeholder, redacted
 from waystation.gates.policy import OWN_KEY, Action, Policy
@@ -91,19 +91,19 @@ class Sieve:
         return hidden_parts(data, finding) if self._actions[finding.type] == "MASK" else [finding]
 
     def _context_bound(self, data: bytes, found: list[Finding]) -> Iterator[Fingerprint]:
-        masked = (finding for finding in found if self._actions[finding.type] == "MASK")
+        evident = self._scanner.need_no_context
+        masked = (f for f in found if self._actions[f.type] == "MASK" and f.rule not in evident)
         types = {data[p.start : p.end]: p.type for finding in masked for p in hidden_parts(data, finding)}
         known = self._knowledge.fingerprints
         for value, type_ in types.items():
             fingerprint = known.of(type_, value)
-            if fingerprint and fingerprint not in known and not self._stands_alone(value):
+            if fingerprint and fingerprint not in known and not self._stands_alone(type_, value):
                 yield fingerprint
 
-    def _stands_alone(self, value: bytes) -> bool:
-        """Whether the value's format gives it away in any context."""
-        return any(
-            f.end - f.start == len(value) and f.confidence >= 0.9 for f in self._scanner.candidates(value)
-        )
+    def _stands_alone(self, type_: str, value: bytes) -> bool:
+        """Whether personal data would be found in any context, as a card's number is."""
+        found = [] if type_ in SECRETS else self._scanner.candidates(value)
+        return any(f.end - f.start == len(value) and f.confidence >= 0.8 for f in found)
 
     def _cleaned(
         self,

@@ -55,7 +55,7 @@ class Verdict(NamedTuple):
 def blocked_refusal(types: Sequence[str]) -> Refusal:
     return Refusal(
         "PII_BLOCKED",
-        f"The policy does not let {', '.join(types)} go there. Take it out, or see `waystation gates policy`.",
+        f"The policy does not let {', '.join(types)} go there. Remove it, or see `waystation gates policy`.",
     )
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from waystation.gates.engine import Rule, Span, from_utf8
-from waystation.gates.secrets.shape import ALPHABET, is_example, is_random
+from waystation.gates.secrets.shape import ALPHABET, is_example, is_random, wordiness
 
 LONGEST_KEY = 32_768
 # Between two lines of a key there may be a line break, written out or not, quotes, a diff's mark, or the
@@ -19,7 +19,8 @@ _PUBLIC_BEFORE = re.compile(
     rb"""(?-i:Id))\W{1,5})$"""
 )
 _PUBLIC_START = re.compile(
-    r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|rs|run|chatcmpl|pk|price|prod|cus|pi|ch|evt|sub|user|org|"
+    r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|rs|run|chatcmpl|pk|price|prod|cus|pi|ch|evt|sub|user|org|wrkspc|"
+    r"
     r"commit|build|file|asst|thread|trace|task|job|node|id)[_-]|MII|iVBOR|R0lGOD|AGFzbQ|H4sI|9j/|AAAA[BCE]"
 )
 _WRAPPED = re.compile(rb"""[\s"'+\\,bnr]{1,24}[A-Za-z0-9+/]{40}""")
@@ -29,6 +30,7 @@ _WRAPPED_BEFORE = re.compile(
 _NEXT_LINE = re.compile(rb"(?:\r?\n|\\n)[ \t]*[A-Za-z0-9+/]{16,}={0,2}")
 _SHORT_KEY = re.compile(rb"(?:\s|\\n)+[A-Za-z0-9+/=]{4,}\.*(?:\s|\\n)*")
 _PREFIXED = re.compile(r"(?:[a-z][a-z0-9]{1,11}[_-]|[A-Z]{2,8}[_-]){1,3}")
+_DRAWING = re.compile(r"(?i)[mlhvcsqtaz\d-]+")  # an SVG path
 _EXTENSION = re.compile(rb"\.[a-z]{2,4}\b|@")
 # How private keys start in base64: PKCS #1, PKCS #8, SEC 1, Ed25519, OpenSSH, and a whole PEM file.
 _KEY_STARTS = (
@@ -105,7 +107,11 @@ def _random(data: bytes, start: int, end: int) -> Iterator[Span]:
     sample = value[prefixed.end() if prefixed else 0 :][:256]
     # Without a prefix, text in one case is a digest or an id far more often than a secret.
     one_case = sample in (sample.lower(), sample.upper())
-    if len(sample) < (32 if not prefixed else 24 if one_case else 20) or (one_case and not prefixed):
+    if len(sample) < (20 if prefixed and not one_case else 24) or (one_case and not prefixed):
+        return
+    if not prefixed and len(sample) < 32 and wordiness(sample) > 0.35:
+        return
+    if _DRAWING.fullmatch(sample):
         return
     if not is_random(sample) or is_example(sample) or _PUBLIC_START.match(value) or _encodes_words(sample):
         return
@@ -173,9 +179,9 @@ RULES = (
     Rule(
         "prefixed-random",
         "high_entropy",
-        r"\b(?:[a-z][a-z0-9]{1,11}[_-]){1,3}[a-z0-9]{24,}\b",
+        r"\b(?:[a-z][a-z0-9]{1,11}[_-]|[A-Z]{2,8}[_-]){1,3}(?:[a-z0-9]{24,}|[A-Z0-9]{24,})(?:_[0-9a-f]+)?\b",
         0.6,
         refine=_random,
-        trigger="[0-9][a-wyz]+[0-9]+[a-z]+[0-9]",
+        trigger="[0-9][a-wyz]+[0-9]+[a-z]+[0-9]|[0-9][A-Z]+[0-9]+[A-Z]+[0-9]",
     ),
 )

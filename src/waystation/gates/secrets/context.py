@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from waystation.gates.engine import Rule, Span, from_utf8
-from waystation.gates.secrets.shape import is_example, is_keylike, is_mixed, wordiness
+from waystation.gates.secrets.shape import is_example, is_expression, is_keylike, is_mixed, wordiness
 from waystation.gates.secrets.values import (
     Value,
     is_generated,
@@ -25,7 +25,10 @@ _KEY = (
     r"(?:(?:secret|(?:api|access|private|app|auth|client|signing|encryption|master|licen[cs]e|subscription|"
     r"service|admin|aes|hmac|consumer|account)[_. -]?(?:key|token))\w*|token|credentials?|secret key)"
 )
-_KEY_WORDS = r"""secret|(?:api|ss|[tcs]e|app|auth|nt|ng|[io]n|er|aes|mac)[_. -]?(?:key|token)|(?:token|credentials?) *[\\"'`*:=>：]"""
+_KEY_WORDS = (
+    r"secret|(?:api|ss|[tcs]e|app|auth|nt|ng|[io]n|er|aes|mac)[_. -]?(?:key|token)"
+    r"""|(?:token|credentials?) *[\\"'`*:=>：]"""
+)
 _ANY_KEY_WORDS = r"""key|secret|token|auth|cred|salt|signature|(?:[as]k|pat|sid|api)["']? ?[:=]"""
 _DIGIT_IN_WORD = "[0-9][a-wyz][a-z0-9]{5}"
 _ANY_KEY = r"(?:key(?:[_\d]\w*)?|(?:token|auth|cred|salt|signature)\w*|(?:\b|_)(?:[as]k|pat|sid|api))"
@@ -34,7 +37,7 @@ _ASSIGNS = (
     # In code, settings, headers and Markdown
     rf"(?:(?:{_QUOTE}\]?|\*\*)?(?:: ?(?:&?str|string)| string)?[ \t]*(?::=|=>|[:=]|：)(?:\*\*)?[ \t]*"
     # In XML, and in lists of names with values
-    rf"""|>|"? value=|"?,?\r?\n[ \t\d]*"?value"?: *|", ?"value": ?)"""
+    rf"""|"?>|"? value=|"?,?\r?\n[ \t\d]*"?value"?: *|", ?"value": ?)"""
 )
 _CHINESE_IS = r"(?:[ \t]*(?:就?是|[为為]|(?:修?改|设置?|重置|更新|换)[为成]|：|:|=|\*\*))+[ \t]*[“「【]?"
 _DATABASES = (
@@ -66,11 +69,12 @@ def _after(name: str, type_: str, trigger: str, words: str, first: str, judge: J
 
 
 def _is_chosen(value: Value) -> bool:
-    return " " not in value.text
+    return " " not in value.text and len(value.text) > 5
 
 
 def _is_passed_password(value: Value) -> bool:
-    return is_password(value) and (is_mixed(value.text) or value.name.isupper())
+    named = value.name.isupper() and not is_expression(value.text)
+    return is_password(value) and (is_mixed(value.text) or named)
 
 
 def _is_spoken_key(value: Value) -> bool:
@@ -121,21 +125,22 @@ RULES = (
     _password(
         "password-argument",
         r"""password|_pass["']""",
-        r"""(?:(?:[a-z]_?password|_pass)["'], ?|(?:set|with)_?password\(|\.password\(|password ===? )""",
+        r"""(?:(?:[a-z][_.]?password|_pass)["'], ?|(?:set|with)_?password\(|\.password\(|password ===? )""",
         _STRING,
         _is_passed_password,
     ),
     _password(
         "login-argument",
-        r"""(?:login|auth ?=? ?|credentials?|authenticate)\(["']""",
-        r"""(?:login|auth ?= ?|basic_?auth|credentials?|authenticate)\(["'][^"'\n]*["'], ?""",
+        r"""(?:login|auth ?=? ?|credentials?|authenticate)\(["']|getConnection""",
+        r"""(?:(?:login|auth ?= ?|basic_?auth|credentials?|authenticate)\(|getConnection\([^,\n]+, ?)"""
+        r"""["'][^"'\n]*["'], ?""",
         _STRING,
         _is_passed_password,
     ),
     _password(
         "sql-password",
-        "identified |password '",
-        r"(?:identified (?:with \w+ )?by|(?:with|login|encrypted) password) ",
+        "identified |password (?:'|for )",
+        r"(?:identified (?:with \w+ )?by|(?:with|login|encrypted) password|password for \S+ =) ",
         "'",
         _is_chosen,
     ),
@@ -143,13 +148,14 @@ RULES = (
         "said-password",
         "pass(?:w|ph|c)|pwd|pw[ :]",
         r"(?:\b|_)(?:pass(?:word|phrase|code)|passwd|pwd|pw)(?: (?:for|of|on|to)(?: [\w@.'-]+){1,4})??"
-        r"(?:(?: (?:is|was|to|now|as|set|be|will|has|been|changed|reset|should|still|[|-]))*:?[ \t]+)",
+        r"(?:(?:'s)?(?: (?:is|was|to|now|as|set|be|will|has|been|changed|reset|should|still|[|-]))*:?[ \t]+)",
         _ODD,
     ),
     _password("said-password-zh", "密码|密碼|口令", rf"(?:密码|密碼|口令)(?:{_CHINESE_IS}| ?\|? ?)", _ANY),
     _password(
         "password-option",
-        "-pass|(?:require|store|key|ssh)pass|masterauth|redis-cli|docker login|mongo|sqlcmd|mysql| -u |--user ",
+        "-pass|(?:require|store|key|ssh)pass|masterauth|redis-cli|"
+        "docker login|mongo|sqlcmd|mysql| -u |--user ",
         r"(?:--pass +|(?:requirepass|masterauth) +|-(?:store|key)pass +|sshpass -p *|-pass(?:in|out)? pass:"
         r"|redis-cli(?: \S+){0,6}? -a +|(?:docker login|mongo(?:sh)?|sqlcmd)(?: \S+){0,6}? -p +"
         r"""|\bmysql(?:dump|admin)?(?: \S+){0,8}? (?-i:-p)|(?: -u|--user) ["']?[\w.@-]+:)""",
@@ -200,7 +206,8 @@ RULES = (
         "said-key",
         "api_key",
         _ANY_KEY_WORDS,
-        r"(?:key|secret|token)(?:(?: for(?: [\w@.'-]+){1,4})?(?: (?:is|was|to|now|as|[|-]))*:? +| ?[是为] ?)",
+        r"(?:key|secret|token)(?:'s)?(?:(?: for(?: [\w@.'-]+){1,4})?(?: (?:is|was|to|now|as|[|-]))*:? +"
+        r"| ?(?:[是为]|[换改]成) ?)",
         _NUMBERED,
         _is_spoken_key,
     ),
@@ -215,7 +222,8 @@ RULES = (
     Rule(
         "aws-secret",
         "aws_key",
-        r"""(?i)(?:aws_?secret_?(?:access_?)?key|secret[_ ]?access[_ ]?key)[\\"'\s:=]+([A-Za-z0-9+/]{40,})""",
+        r"(?i)(?:aws_?secret_?(?:access_?)?key|secret[_ ]?access[_ ]?key)"
+        r"""[\\"'\s:=]+([A-Za-z0-9+/]{40,})""",
         0.95,
         is_keylike,
         trigger="(?i)aws_?secret|secret[_ ]?access",
@@ -223,7 +231,8 @@ RULES = (
     Rule(
         "authorization",
         "api_key",
-        r"""(?i)(?:\bbearer|authorization[\\"'\]:=, ]+(?:basic|token|bot|apikey)) +([\w.~+/-]{11,}[\w+/]=*)""",
+        r"""(?i)(?:\bbearer|authorization[\\"'\]:=, ]+(?:basic|token|bot|apikey)) +"""
+        r"""([\w.~+/-]{11,}[\w+/]=*)""",
         0.85,
         lambda value: is_keylike(value) and (is_mixed(value) or wordiness(value) < 0.7),
         trigger="(?i)bearer |authorization",
@@ -239,7 +248,8 @@ RULES = (
     Rule(
         "session-cookie",
         "cookie",
-        r"""(?i)(?:sess(?:ion)?(?:_?id)?|connect\.sid|[cx]srf_?token|SESSDATA|BDUSS)(?:=|["']: ?["'])([\w%.:*+/-]{16,}=*)""",
+        r"""(?i)(?:sess(?:ion)?(?:_?id)?|connect\.sid|[cx]srf_?token|SESSDATA|BDUSS)"""
+        r"""(?:=|["']: ?["'])([\w%.:*+/-]{16,}=*)""",
         0.7,
         lambda value: _is_cookie(value) and not re.fullmatch("[0-9a-f]{8}-[0-9a-f-]{27}", value),
         trigger=r"""(?i)sess(?:ion)?(?:_?id)?[="']|connect\.sid|srf_?token|SESSDATA|BDUSS""",

@@ -6,12 +6,13 @@ _WORDLIKE = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{5,}")
 _UNSPEAKABLE = re.compile("(?i)^[^aeiouy]+$|[^aeiouy]{5}|^[a-f]{5,}$|q[^ul]|[jvz][^aeiouyz]")
 ALPHABET = re.compile("(?i)abcdefgh|stuvwxyz|23456789|qwertyui")
 _FILLER = re.compile(
-    r"(?i)x{6}|\*{3}|\.\.\.|…|0{12}|your[_ -]|[_-]here$|placeholder|redacted|wsmask_|\[(hash|vault):"
+    r"x{6}|\*{3}|\.\.\.|…|0{12}|your[_ -]|[_-]here$|placeholder|redacted|wsmask_|\[(hash|vault):"
 )
 _TEMPLATE = re.compile(
-    r"^(\$[({]|\$[a-z_]+$|\$[A-Z_][A-Z_0-9]*$|\$env:|%\w+%$|%[sr(]|#\{|<.*>$|\{[\w.]*\}$|\[[\w ]+\]$)"
+    r"^(\$[({]|\$[a-z_]+$|\$[A-Z_][A-Z_0-9]*$|\$env:|%\w+%$|%[sr(]|#\{|<.*>$|\{[\w.!]*\}$|\[[\w ]+\]$|\[.*\][+*]$)"
     r"|\{\{|\$\{\w|\{[a-z_.]*\}"
 )
+_PLAIN = re.compile(r"[\w+/=.-]+")
 _STOCK_WORDS = re.compile(
     r"(?i)(?:[\W_]|my|the|an?|new|old|not?|some|user|db|test|fake|dummy|sample|example|bad|wrong|invalid|api|"
     r"pass(?:word|wd|phrase)?|pwd|secret|token|key|foo|bar|baz|spam|eggs|blah|none|null|nil|true|false|set|"
@@ -20,22 +21,32 @@ _STOCK_WORDS = re.compile(
 )
 # A call, a subscript, an attribute, or a variable that is named after what it holds.
 _EXPRESSION = re.compile(
-    r"[!*&(]?[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[\w$#]+)*(?:[(\[](?:$|[\w$.,=:*'-]*(?:$|[()\[\]][\w.()\[\],;]*$)))"
-    r"|\[\w+\]|[a-z]\w*\.[A-Z][A-Za-z]+$|\(?(?:self|this|os|env|process|exports|settings|config|opts|options|args|var|secrets)[.:]"
+    r"[!*&(]?(?:[A-Za-z_$]+|[a-z]+[0-9]*[A-Z_]\w+|[a-z]+[0-9]+[a-z]*)[(\[]"
+    r"(?:$|[\w$.,=:*'\"{-]*(?:$|[()\[\]][\w.()\[\],;{}]*$))"
+    r"|[A-Za-z_]\w+(?:(?:\??\.|->|::)[\w$#]{2,})+[(\[]|\w+\($"
+    r"|.*(?:&&\W|&&\w+[.(&]|\|\||=>|\w!=\w+\.|`)|\[\w+\]|[a-z]\w*\.[A-Z][A-Za-z]+$"
+    r"|\(?(?:self|this|os|env|process|exports|settings|config|opts|options|args|var|secrets)[.:]"
     r"|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+[0-9]?\W?$"
     r"|(?=.*(?:[a-z_][Pp]ass|[Pp]wd|[Tt]oken|[Kk]ey|[Ss]ecret|^pass))[A-Za-z_]+[0-9]?\W?$"
-    r"|[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+$"
+    r"|[\w.]*(?:Private|Public|Secret)Key[A-Za-z]*$|[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+$"
 )
 
 
 def is_example(value: str) -> bool:
     """A template, a blank to fill in, or one of our own stand-ins."""
     stock = len(value) < 40 and _STOCK_WORDS.fullmatch(value)
-    return bool(stock or _FILLER.search(value) or _TEMPLATE.search(value)) or len(set(value)) < 2
+    return (
+        bool(
+            stock
+            or _FILLER.search(value.lower())
+            or (not _PLAIN.fullmatch(value) and _TEMPLATE.search(value))
+        )
+        or len(set(value)) < 2
+    )
 
 
 def is_expression(value: str) -> bool:
-    return bool(_EXPRESSION.match(value))
+    return bool(_EXPRESSION.match(value[:200]))
 
 
 def is_mixed(value: str) -> bool:

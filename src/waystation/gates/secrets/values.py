@@ -16,7 +16,7 @@ _BARE = re.compile(
     rb"""(?:[\w+/.-]*=*)"""
 )
 # The next field of a query, a connection string, a call or an object.
-_NEXT_FIELD = re.compile(rb"""[&;,][\w.-]{1,30}=.|,"\w+|;\w+$(?<=Data|User)""")
+_NEXT_FIELD = re.compile(rb"""[&;,][\w.-]{1,30}=.|[}\]]*,(?:"\w|\w{2,30}:|\w\.\w+\()|;\w+$(?<=Data|User)""")
 # Matched backwards from the value, past `: str =` or `value:`.
 _NAME_BEFORE = re.compile(rb"\W*(?:rts\W+|eulav\W[\W\d]*)?([\w.-]*)")
 # `API_KEY_FILE` and its like say something about a secret without being one.

@@ -58,6 +58,7 @@ _PREFIXED = (
     ("render", "rnd_", _ALNUM, 24),
     ("scalingo", "tk-us-", _WORD, 40),
     ("tailscale", "tskey-", _WORD, 20),
+    ("defined-networking", "dnkey-", _WORD, 60),
     ("openshift", "sha256~", _WORD, 40),
     ("vault", r"hv[sbr]\.", _WORD, 24),
     ("pulumi", "pul-", _HEX, 40),
@@ -65,12 +66,13 @@ _PREFIXED = (
     ("1password", "ops_eyJ", _BASE64, 60),
     ("age", "AGE-SECRET-KEY-1", _UPPER, 50),
     # Data
-    ("databricks", "dapi", _HEX, 32),
+    ("databricks", "dapi", "[0-9a-f-]", 32),
     ("planetscale", "pscale_(?:tkn|pw|oauth)_", _DOTTED, 30),
     ("supabase", "(?:sbp|sb_secret)_", _WORD, 24),
     ("neon", "(?:napi|npg)_", _ALNUM, 12),
     ("aiven", "AVNS_", _WORD, 16),
     ("xata", "xau_", _ALNUM, 30),
+    ("axiom", "xa[ap]t-", "[0-9a-f-]", 36),
     ("prefect", "pn[ub]_", _ALNUM, 30),
     # Code and packages
     ("gitlab", "gl(?:pat|dt|rt|ptt|ft|soat|cbt|imt|agent|oas|ffct)-", _DOTTED, 20),
@@ -83,6 +85,7 @@ _PREFIXED = (
     ("crates", "cio", _ALNUM, 32),
     ("clojars", "CLOJARS_", _ALNUM, 50),
     ("docker", "dckr_(?:pat|oat)_", _WORD, 20),
+    ("docker-swarm", "SWMTKN-", _WORD, 50),
     ("jfrog", "(?:AKCp|cmVmdGtu)", _ALNUM, 50),
     ("circleci", "CCI(?:PAT|PRJ)_", _WORD, 30),
     ("buildkite", "bk(?:ua|aa|ct)_", _WORD, 30),
@@ -90,6 +93,7 @@ _PREFIXED = (
     ("sourcegraph", "sgp_", _WORD, 40),
     ("postman", "PMAK-", _WORD, 40),
     ("readme", "rdme_", _ALNUM, 50),
+    ("octopus", "API-", _UPPER, 26),
     ("infracost", "ico-", _ALNUM, 32),
     # Monitoring
     ("sentry", "sntry[su]_", _BASE64, 40),
@@ -100,7 +104,7 @@ _PREFIXED = (
     # Payments and shops
     ("stripe", "[sr]k_(?:live|test|prod)_", _ALNUM, 10),
     ("webhook-secret", "whsec_", _BASE64, 24),
-    ("elevenlabs", "sk_", _ALNUM, 32),
+    ("secret-key", "sk_", _WORD, 24),
     ("square", "sq0(?:atp|csp)-", _WORD, 22),
     ("square-access", "EAAA[El]", _WORD, 55),
     ("shopify", "shp(?:at|ca|pa|ss)_", _HEX, 32),
@@ -117,8 +121,15 @@ _PREFIXED = (
     ("slack-app", "xapp-", _WORD, 20),
     ("sendgrid", r"SG\.", _DOTTED, 40),
     ("mailgun", "key-", _ALNUM, 32),
+    ("mailersend", r"mlsn\.", _HEX, 64),
     ("brevo", "x(?:key|smtp)sib-", _WORD, 60),
     ("twilio", "SK", _HEX, 32),
+    ("twilio-account", "AC", _HEX, 32),
+    ("feishu", r"[tu]-g1", _DOTTED, 30),
+    ("clickup", "pk_[0-9]+_", _UPPER, 32),
+    ("amazon-login", r"Atz[ar]\|", _DOTTED, 60),
+    ("amazon-mws", r"amzn\.mws\.", "[0-9a-f-]", 36),
+    ("asana", "[012]/1[0-9]{15}[:/]", "[0-9a-f:]", 32),
     ("dingtalk-signing", "SEC", _HEX, 64),
     ("serverchan", "SCT[0-9]{4}", _ALNUM, 20),
     ("facebook", "EAA[B-Z]", _ALNUM, 60),
@@ -127,7 +138,7 @@ _PREFIXED = (
     ("linear", "lin_(?:api|oauth)_", _ALNUM, 32),
     ("figma", "fig[dur]_", _WORD, 36),
     ("hubspot", "pat-(?:na|eu)[0-9]-", "[0-9a-f-]", 36),
-    ("dropbox", r"sl\.(?:u\.)?[A-D]", _DOTTED, 100),
+    ("dropbox", r"sl\.(?:u\.|[AB])", _DOTTED, 100),
     ("contentful", "CFPAT-", _WORD, 40),
     ("typeform", "tfp_", _DOTTED, 40),
     ("frame-io", "fio-u-", _BASE64, 60),
@@ -140,7 +151,14 @@ _PREFIXED = (
 _SHAPED = (
     ("glm", r"[0-9][a-f]*[0-9][a-f]*[0-9][a-f]*\.[A-Za-z0-9]{8}", r"[0-9a-f]{32}\.[A-Za-z0-9]{16}\b"),
     ("airtable", r"\.[a-f]*[0-9][0-9a-f]{7}", r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
-    ("resend", r"\bre_", r"\bre_[A-Za-z0-9]{8}_[A-Za-z0-9]{20,}"),
+    ("baidu-access", r"\.2592000\.", r"2[45]\.[0-9a-f]{32}\.2592000\.[0-9]{10}\.[0-9]+-[0-9]+"),
+    ("salesforce", "!A[QR]", r"00D[A-Za-z0-9]{12}![A-Za-z0-9_.]{60,}"),
+    (
+        "named-uuid",
+        "(?:sk|key|token|pat|api|secret)[_-][0-9a-f]{4}",
+        r"\b(?:[a-z]*[0-9]sk|[a-z]*key|token|pat|api|secret)[_-][0-9a-f]{8}-[0-9a-f-]{27}",
+    ),
+    ("resend", START + "re_", START + "(re_[A-Za-z0-9]{8}_[A-Za-z0-9]{20,})"),
     (
         "azure-storage",
         "(?:AccountKey|SharedAccessKey)=",
@@ -150,12 +168,12 @@ _SHAPED = (
     ("azure-service", "JQQJ99", "[A-Za-z0-9]{52}JQQJ99[A-Za-z0-9]{20,}"),
     ("azure-signature", "[?&]sig=", "[?&]sig=([A-Za-z0-9%+/]{40,})"),
     ("terraform", r"\.atlasv1\.", r"[A-Za-z0-9]{14}\.atlasv1\.[A-Za-z0-9_=-]{40,}"),
-    ("mailchimp", "-us[0-9]", r"\b[0-9a-f]{32}-us[0-9]{1,2}\b"),
+    ("mailchimp", "-us[0-9]", r"[0-9a-f]{32}-us[0-9]{1,2}\b"),
     ("telegram", "[0-9]:AA", "[0-9]{8,10}:AA[A-Za-z0-9_-]{30,}"),
     (
         "discord-bot",
-        r"\.G[A-Za-z0-9_-]{5}\.",
-        r"\b[MNO][A-Za-z0-9_-]{23,27}\.G[A-Za-z0-9_-]{5}\.[A-Za-z0-9_-]{27,}",
+        r"\.[GXY][A-Za-z0-9_-]{5}\.|[0-9][A-Za-z]*\.[A-Za-z0-9_-]{6}\.",
+        r"[MNO][A-Za-z0-9_-]{23,27}\.[A-Za-z0-9_-]{6}\.[A-Za-z0-9_-]{27,}",
     ),
     (
         "slack-webhook",
@@ -182,6 +200,7 @@ def _prefixed(name: str, type_: str, prefix: str, characters: str, least: int) -
         0.9 if len(prefix) < 5 else 0.95,
         valid,
         trigger=prefix if len(prefix) > 4 else f"{prefix}{characters}{{3}}",
+        alone=True,
     )
 
 
@@ -194,7 +213,12 @@ RULES = (
     _prefixed("github", "github_token", "gh[pousr]_", "[A-Za-z0-9_]", 30),
     _prefixed("github-fine-grained", "github_token", "github_pat_", "[A-Za-z0-9_]", 22),
     Rule(
-        "jwt", "jwt", r"eyJ[A-Za-z0-9_-]{7,}=*\.[A-Za-z0-9_=-]{4,}(?:\.[A-Za-z0-9_-]+)+", 0.96, trigger="eyJ"
+        "jwt",
+        "jwt",
+        r"eyJ[A-Za-z0-9_-]{7,}=*\.[A-Za-z0-9_=-]{4,}(?:\.[A-Za-z0-9_-]+)+",
+        0.96,
+        trigger="eyJ",
+        alone=True,
     ),
     *(_prefixed(name, "api_key", prefix, rest, least) for name, prefix, rest, least in _PREFIXED),
     *(Rule(name, "api_key", pattern, 0.95, _is_real, trigger=trigger) for name, trigger, pattern in _SHAPED),
