@@ -20,7 +20,6 @@ _PUBLIC_BEFORE = re.compile(
 )
 _PUBLIC_START = re.compile(
     r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|rs|run|chatcmpl|pk|price|prod|cus|pi|ch|evt|sub|user|org|wrkspc|"
-    r"
     r"commit|build|file|asst|thread|trace|task|job|node|id)[_-]|MII|iVBOR|R0lGOD|AGFzbQ|H4sI|9j/|AAAA[BCE]"
 )
 _WRAPPED = re.compile(rb"""[\s"'+\\,bnr]{1,24}[A-Za-z0-9+/]{40}""")
