@@ -213,3 +213,18 @@ async def test_strangers_cannot_fill_the_disk(ada, bo, new_rogue, monkeypatch):
     assert len(await ada.events("join_requested")) == len(await ada.events("message_refused")) == 30
     assert len(await ada.station.store.db.read(lambda tx: tx.query("SELECT peer FROM cursors"))) == 1 + 5
     assert (await bo.send(ada))["delivery"] == "delivered"
+
+
+async def test_noise_at_the_peer_port_is_not_logged(ada, caplog):
+    anyone = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    anyone.check_hostname, anyone.verify_mode = False, ssl.CERT_NONE
+    upgrade = (
+        b"GET /waystation/1 HTTP/1.1\r\nHost: x\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+        b"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: " + b"A" * 22 + b"==\r\n"
+    )
+    for noise in (b"\xff\0 no request\r\n\r\n", upgrade + b"Sec-WebSocket-Protocol: other\r\n\r\n"):
+        reader, writer = await asyncio.open_connection("127.0.0.1", ada.port, ssl=anyone)
+        writer.write(noise)
+        assert b" 40" in await reader.readline()
+        writer.close()
+    assert caplog.records == []

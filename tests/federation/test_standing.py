@@ -139,6 +139,18 @@ async def test_the_score_demotes_only_after_ten_interactions(ada, bo, level, fai
     assert await ada.level_of(bo) == level
     await tasks_end(ada, bo, "completed", 1)
     assert await ada.level_of(bo) == falls_to
+    await ada.grant(bo, level)
+    await tasks_end(ada, bo, "completed", 1)
+    assert await ada.level_of(bo) == level
+
+
+async def test_corrupt_messages_demote_at_the_next_heartbeat(ada, rogue):
+    ada.configure(breaker={"max_failure_rate": 1})
+    for _ in range(10):
+        await ada.node.record_interaction(rogue.id, ok=False)
+        await rogue.deliver(b"noise")
+    await ada.node.standing.heartbeat(ada.node.peers.get(rogue.id))
+    assert await ada.level_of(rogue) == "VERIFIED"
 
 
 async def test_attested_is_lost_below_a_half_and_a_release_gives_it_back(ada, rogue):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from copy import copy
 from typing import TYPE_CHECKING
 
 from waystation.federation.breaker import State
@@ -97,6 +98,11 @@ class Standing:
         link = self._node.network.links.get(peer.id)
         peer.trust.conduct.heartbeats += 1
         peer.trust.conduct.answered += bool(link and link.answers)
+        # Corrupt messages and a raised ceiling take effect here, without a write at every beat.
+        rescored = copy(peer.trust)
+        rescored.rescore()
+        if rescored.level != peer.level:
+            await self._move_trust(peer, peer.trust.rescore, "its score")
         await self.review(peer)
 
     async def _move_trust(

@@ -71,6 +71,8 @@ class Trust(Struct):
     level: Level
     ceiling: Level
     conduct: Conduct
+    # The interactions so far when the operator last set the level. Only later ones can undo that.
+    granted_after: int = 0
     # The time of each recent threat, by message id.
     strikes: dict[str, float] = {}
     # The level that a threat cost the peer through its score, by message id.
@@ -81,7 +83,7 @@ class Trust(Struct):
 
     def grant(self, level: Level) -> None:
         self.level, self.ceiling, self.dropped = level, level, ""
-        self.strikes, self.struck_from = {}, {}
+        self.strikes, self.struck_from, self.granted_after = {}, {}, self.conduct.interactions
 
     def limit(self, ceiling: Level) -> None:
         self.level, self.ceiling = min(self.level, ceiling), ceiling
@@ -103,7 +105,8 @@ class Trust(Struct):
         self.level = max(self.level, min(self.eligible(), self.ceiling))
         score = self.conduct.score()
         lost_offline = WEIGHTS["uptime"] * (1 - self.conduct.terms()["uptime"])
-        if self.conduct.interactions < INTERACTIONS_TO_DEMOTE or lost_offline > (1 - score) / 2:
+        too_few = self.conduct.interactions - self.granted_after < INTERACTIONS_TO_DEMOTE
+        if too_few or lost_offline > (1 - score) / 2:
             return
         while self.level in THRESHOLDS and score < THRESHOLDS[self.level].lost_below:
             self.level = Level(self.level - 1)

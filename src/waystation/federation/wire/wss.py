@@ -105,7 +105,9 @@ class Wss:
 
         async def upgrade(request: web.BaseRequest) -> web.StreamResponse:
             socket = web.WebSocketResponse(max_msg_size=MAX_FRAME, compress=False, timeout=_CLOSE_SECONDS)
-            if request.path != PATH or not socket.can_prepare(request):
+            # aiohttp would log every unknown subprotocol.
+            plain = request.path == PATH and "Sec-WebSocket-Protocol" not in request.headers
+            if not (plain and socket.can_prepare(request)):
                 refusal = web.Response(status=404)
                 refusal.force_close()
                 return refusal
