@@ -160,3 +160,10 @@ def test_explain_shows_the_exact_body_and_sends_nothing(start, tmp_path):
     rig.node.request("/v1/messages", body)
     assert explained["body"] == rig.sent
     assert "scripted/a" in rig.node.run("explain", tmp_path / "request.json").stdout
+
+
+def test_under_hipaa_the_ledger_keeps_no_personal_label(start):
+    rig = start({"compliance": "hipaa"})
+    rig.messages(headers={"x-session-id": "ana.ruiz@clinic.org"})
+    listed = json.dumps(rig.node.json("logs"))
+    assert "scripted-model" in listed and "ana.ruiz" not in listed

@@ -16,15 +16,13 @@ from waystation.lru import Lru
 
 REMEMBERED_BYTES = 16 << 20
 _ENTRY_BYTES = 500
-_SAMPLED_FROM = 1024
 
 Record = Callable[..., None]
 
 
 class _Part(Struct, gc=False):
-    """An element of a top-level list, or another top-level value, as it came and as it is sent."""
+    """An element of a top-level list, or another top-level value, as it is sent."""
 
-    source: bytes
     encoded: bytes
     replacements: Sequence[Replacement]
     # Of the fingerprints, when it was scanned.
@@ -79,6 +77,7 @@ class Masker:
         self._sieve = sieve
         self._learning = learning
         self._record = record
+        # Under their exact bytes, so that no two parts can share a verdict.
         self._verdicts: Lru[tuple[str, bytes], _Part] = Lru(REMEMBERED_BYTES)
 
     async def mask(self, body: dict[str, Any], provider: str) -> Masked:
@@ -91,14 +90,10 @@ class Masker:
                 continue
             encoded = parts[name] = list(map(encode, value)) if type(value) is list else [encode(value)]
             for index, source in enumerate(encoded):
-                known = recall((name, source if len(source) < _SAMPLED_FROM else _sample(source)))
+                known = recall((name, source))
                 # History stays as it was sent even if a value in it has since been recognised: changing it
                 # would empty the provider's cache and take nothing back.
-                if (
-                    not known
-                    or known.source != source
-                    or (known.version != version and source is encoded[-1])
-                ):
+                if known is None or (known.version != version and index == len(encoded) - 1):
                     fresh.append((name, index))
                 else:
                     encoded[index] = known.encoded
@@ -138,14 +133,5 @@ class Masker:
         if cleaned.replacements:
             encoded = encode(cleaned.value)
             size += len(source) + len(encoded) + _ENTRY_BYTES * len(cleaned.replacements)
-        key = name, source if len(source) < _SAMPLED_FROM else _sample(source)
-        self._verdicts.put(key, _Part(source, encoded, cleaned.replacements, version), size)
+        self._verdicts.put((name, source), _Part(encoded, cleaned.replacements, version), size)
         return encoded
-
-
-def _sample(source: bytes) -> bytes:
-    """Where to look for a long part's verdict, at a tenth of the cost of hashing it all.
-
-    Two parts may share a place, but never a verdict: that counts only for the exact same bytes.
-    """
-    return b"%b%b%b%d" % (source[:128], source[::43], source[-128:], len(source))

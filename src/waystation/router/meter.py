@@ -4,6 +4,7 @@ import asyncio
 import time
 
 from waystation.catalog.lookup import listed_price
+from waystation.guard.guard import Guard
 from waystation.router.attempt import Try
 from waystation.router.trace import Trace
 from waystation.store.attempt import Attempt
@@ -14,8 +15,9 @@ UNSTATED_OUTPUT = 8192  # a capped key's limit when neither the client nor the m
 
 
 class Meter:
-    def __init__(self, store: Store, trace: Trace) -> None:
+    def __init__(self, store: Store, guard: Guard, trace: Trace) -> None:
         self._store = store
+        self._guard = guard
         self._trace = trace
         self._settling: set[asyncio.Task[None]] = set()
 
@@ -31,6 +33,9 @@ class Meter:
         return await self._store.budgets.reserve(key, attempt.input_bound(), wanted, rates)
 
     async def record(self, attempt: Try, row: Attempt, reservation: Reservation | None) -> None:
+        if "hipaa" in self._store.compliance.modes:  # the client chose these, and they may name a person
+            labels = [row.asked_model, row.project, row.conversation]
+            row.asked_model, row.project, row.conversation = map(self._guard.scrub, labels)
         self._trace.attempt(attempt, row)
         if reservation is None:
             self._store.ledger.record(row)

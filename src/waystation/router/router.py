@@ -48,7 +48,7 @@ class Router:
         self.trace = Trace(guard)
         self._store = store
         self._guard = guard
-        self._meter = Meter(store, self.trace)
+        self._meter = Meter(store, guard, self.trace)
         self._conversations = Conversations()
         self._reasoning = ReasoningMemory()
         self._descriptions = Descriptions()
