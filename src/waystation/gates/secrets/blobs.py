@@ -19,8 +19,9 @@ _PUBLIC_BEFORE = re.compile(
     rb"""(?-i:Id))\W{1,5})$"""
 )
 _PUBLIC_START = re.compile(
-    r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|rs|run|chatcmpl|pk|price|prod|cus|pi|ch|evt|sub|user|org|wrkspc|"
-    r"commit|build|file|asst|thread|trace|task|job|node|id)[_-]|MII|iVBOR|R0lGOD|AGFzbQ|H4sI|9j/|AAAA[BCE]"
+    r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|rs|run|chatcmpl|pk|price|prod|cus|pi|ch|evt|sub|"
+    r"user|org|wrkspc|commit|build|file|asst|thread|trace|task|job|node|id)[_-]|"
+    r"MII|iVBOR|R0lGOD|AGFzbQ|H4sI|9j/|AAAA[BCE]"
 )
 _WRAPPED = re.compile(rb"""[\s"'+\\,bnr]{1,24}[A-Za-z0-9+/]{40}""")
 _WRAPPED_BEFORE = re.compile(

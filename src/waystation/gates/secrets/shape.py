@@ -9,7 +9,8 @@ _FILLER = re.compile(
     r"x{6}|\*{3}|\.\.\.|…|0{12}|your[_ -]|[_-]here$|placeholder|redacted|wsmask_|\[(hash|vault):"
 )
 _TEMPLATE = re.compile(
-    r"^(\$[({]|\$[a-z_]+$|\$[A-Z_][A-Z_0-9]*$|\$env:|%\w+%$|%[sr(]|#\{|<.*>$|\{[\w.!]*\}$|\[[\w ]+\]$|\[.*\][+*]$)"
+    r"^(\$[({]|\$[a-z_]+$|\$[A-Z_][A-Z_0-9]*$|\$env:|%\w+%$|%[sr(]|#\{|<.*>$|"
+    r"\{[\w.!]*\}$|\[[\w ]+\]$|\[.*\][+*]$)"
     r"|\{\{|\$\{\w|\{[a-z_.]*\}"
 )
 _PLAIN = re.compile(r"[\w+/=.-]+")
@@ -23,7 +24,7 @@ _STOCK_WORDS = re.compile(
 _EXPRESSION = re.compile(
     r"[!*&(]?(?:[A-Za-z_$]+|[a-z]+[0-9]*[A-Z_]\w+|[a-z]+[0-9]+[a-z]*)[(\[]"
     r"(?:$|[\w$.,=:*'\"{-]*(?:$|[()\[\]][\w.()\[\],;{}]*$))"
-    r"|[A-Za-z_]\w+(?:(?:\??\.|->|::)[\w$#]{2,})+[(\[]|\w+\($"
+    r"|[A-Za-z_]\w*(?:(?:\??\.|->|::)[\w$#]{2,})+[(\[]|\w+\($"
     r"|.*(?:&&\W|&&\w+[.(&]|\|\||=>|\w!=\w+\.|`)|\[\w+\]|[a-z]\w*\.[A-Z][A-Za-z]+$"
     r"|\(?(?:self|this|os|env|process|exports|settings|config|opts|options|args|var|secrets)[.:]"
     r"|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+[0-9]?\W?$"
