@@ -1,7 +1,14 @@
 import re
 from pathlib import Path
 
+from aiohttp.test_utils import RawTestServer, TestClient
+
 import waystation
+from waystation.admin import dashboard
+from waystation.admin.operations import Nothing
+from waystation.config.load import load
+from waystation.server.app import App
+from waystation.station import Station
 
 FILES = Path(waystation.__file__).with_name("dashboard")
 
@@ -47,3 +54,13 @@ def test_every_phrase_has_a_translation_with_the_same_blanks():
     assert phrases == set(chinese)
     for english, translated in chinese.items():
         assert set(re.findall(r"\{\d}", english)) == set(re.findall(r"\{\d}", translated))
+
+
+async def test_a_link_expires(home, monkeypatch):
+    monkeypatch.setattr(dashboard, "LINK_SECONDS", 0)
+    station = await Station.open(load(None, {"WAYSTATION_LOCAL_SERVERS": ""}), home, None)
+    async with TestClient(RawTestServer(App(station))) as client:
+        link = await dashboard.link(station, Nothing())
+        status = (await client.post("/dashboard/enter", json=ticket_of(link))).status
+    await station.close()
+    assert status == 401

@@ -183,7 +183,7 @@ export default {
   "Why the cache missed": "缓存未命中的原因",
   "Window": "时间窗口",
   "Your answer": "你的答复",
-  "against the models asked for": "相比客户端请求的模型",
+  "vs. the models asked for": "相比客户端请求的模型",
   "asked for {0}": "请求的是 {0}",
   "cap {0}": "上限 {0}",
   "each day": "每天",

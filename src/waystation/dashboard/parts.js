@@ -31,7 +31,7 @@ export const note = (text) => h("p.note", prose(text));
 export const notice = (text, tone = "warn") => h(`p.notice.${tone}`, prose(text));
 
 export const empty = (title, advice, command) =>
-  h(".empty", h("h3", title), h("p", prose(advice)), command && h("pre", command));
+  h(".empty", h("h2", title), h("p", prose(advice)), command && h("pre", command));
 
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
 

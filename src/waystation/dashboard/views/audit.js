@@ -85,7 +85,7 @@ function eventsCard(events, query) {
       events.toReversed(),
       [t("Time"), (event) => twoLines(moment(event.time), `#${event.id}`), "time"],
       [t("Severity"), (event) => state(event.severity)],
-      [t("Type"), (event) => twoLines(event.type, event.category), "wide"],
+      [t("Type"), (event) => twoLines(event.type, event.category), "wide time"],
       [t("Details"), (event) => (event.details ? details(event.details) : badge(t("Erased"))), "wide"],
     ),
     pager("/audit", query, events),

@@ -80,7 +80,7 @@ const headline = (totals) =>
     stat(
       t("Saving"),
       totals.savingUsd == null ? NONE : usd(totals.savingUsd),
-      t("against the models asked for"),
+      t("vs. the models asked for"),
     ),
     stat(
       t("Cache hit rate"),
