@@ -115,3 +115,8 @@ async def test_a_bad_edit_is_reported_and_the_next_good_one_is_taken(configured,
     (home / "config.yaml").write_text(LAB + "    timeout: 7")
     assert (await asyncio.wait_for(seen.get(), 30)).providers["lab"].timeout == 7
     watcher.cancel()
+
+
+def test_characters_that_json_wrote_as_two_escapes_are_joined(configured):
+    config = configured(LAB + r'model_mapping: {"\ud83d\ude82": "lab/\ud83d\ude82", "\ud83d": lab/a}')
+    assert config.settings.model_mapping == {"🚂": "lab/🚂", "\ufffd": "lab/a"}

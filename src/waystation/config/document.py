@@ -80,12 +80,17 @@ class Document:
         merged = yaml.MappingNode(node.tag, list(node.value))
         loader.flatten_mapping(merged)
         # Keys stay as they were typed, so that `on` and `4.10` are names.
-        return {str(k.value): self._read(loader, v, (*place, str(k.value))) for k, v in merged.value}
+        return {_text(k): self._read(loader, v, (*place, _text(k))) for k, v in merged.value}
+
+
+def _text(node: yaml.Node) -> str:
+    """JSON writes an emoji as two escapes, which YAML reads as two halves of a character."""
+    return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _scalar(loader: yaml.SafeLoader, node: yaml.Node) -> Any:
     """YAML would make `off` a boolean, `010` eight and `1:30` ninety. These stay text until `typed`."""
-    kind = node.tag.rpartition(":")[2]
+    kind, node.value = node.tag.rpartition(":")[2], _text(node)
     odd_number = kind in ("int", "float") and re.match(r"0[\dxb_]|.*:", node.value)
     if kind == "timestamp" or node.value.lower() in _SWITCHES or odd_number:
         return node.value

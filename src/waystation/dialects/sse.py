@@ -5,6 +5,7 @@ from waystation.conversation.request import Json
 from waystation.dialects.wire import encode
 
 MAX_EVENT_BYTES = 64 << 20
+MAX_STREAM_BYTES = 256 << 20  # about a million tokens, one to an event
 
 
 class Framer:
@@ -13,8 +14,12 @@ class Framer:
     def __init__(self) -> None:
         self._held = bytearray()
         self._after_cr = False
+        self._room = MAX_STREAM_BYTES
 
     def feed(self, data: bytes) -> list[bytes]:
+        self._room -= len(data)
+        if self._room < 0:
+            raise Failure("server", "The provider's stream went on for more than 256 MB.")
         if self._after_cr or b"\r" in data:
             data = self._plain_line_ends(data)
         if self._held:

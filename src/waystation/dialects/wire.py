@@ -72,11 +72,13 @@ def positive(source: Json, key: str) -> int | None:
     return value
 
 
-def strings(source: Json, key: str) -> list[str]:
+def stop_sequences(source: Json, key: str) -> list[str]:
     value = source.get(key) or []
     values = [value] if type(value) is str else value
     if type(values) is not list or any(type(item) is not str for item in values):
         raise invalid(f"`{key}` must be a list of strings.")
+    if values and (len(values) > 100 or max(map(len, values)) > 1000):  # every delta is searched for each
+        raise invalid(f"`{key}` holds at most 100 sequences of 1,000 characters each.")
     return [item for item in values if item]
 
 

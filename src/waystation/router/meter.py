@@ -6,11 +6,13 @@ import time
 from waystation.catalog.lookup import listed_price
 from waystation.guard.guard import Guard
 from waystation.router.attempt import Try
+from waystation.router.fit.history import MOST_NOTES
 from waystation.router.trace import Trace
 from waystation.store.attempt import Attempt
 from waystation.store.budgets import Reservation
 from waystation.store.store import Store
 
+LONGEST_NOTE = 500
 UNSTATED_OUTPUT = 8192  # a capped key's limit when neither the client nor the model's settings give one
 
 
@@ -74,7 +76,7 @@ def row_of(
         first_token_ms=attempt.first_token and (attempt.first_token - attempt.began) * 1000,
         duration_ms=(time.perf_counter() - attempt.began) * 1000,
         masked=attempt.masked_types,
-        notes=tuple(attempt.notes),
+        notes=tuple([note[:LONGEST_NOTE] for note in attempt.notes[:MOST_NOTES]]),
         cache_miss=attempt.cache_miss,
         error=error,
         final=final,

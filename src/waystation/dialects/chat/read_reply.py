@@ -77,9 +77,10 @@ class ChatReader(ReplyReader):
         self._state: Json = {}
         self._stop_sequence: str | None = None
         self._wire: Json = {}
-        self._has_choices = False
+        self._has_choices = self._whole = False
 
     def _read_whole(self, body: bytes) -> None:
+        self._whole = True
         self._read(body)
         if not self._has_choices:
             raise provider_failure(200, body)
@@ -98,11 +99,12 @@ class ChatReader(ReplyReader):
         if not chunk.choices:
             if chunk.message and not chunk.usage:  # an error with no `error` key
                 raise provider_failure(200, payload)
+            self.heard -= 1
             return
         self._has_choices = True
         choice = chunk.choices[0]
-        if delta := choice.delta or choice.message:
-            self._delta(delta, choice.delta is None)
+        if delta := (self._whole and choice.message) or choice.delta or choice.message:
+            self._delta(delta, delta is choice.message)
         if choice.logprobs:
             self._events.append(Annotation({"logprobs": choice.logprobs}))
         if choice.usage:
@@ -124,15 +126,15 @@ class ChatReader(ReplyReader):
             self._append(
                 Text, text if isinstance(text, str) else "".join([p.get("text") or "" for p in text])
             )
+        elif not (thought or delta.tool_calls or delta.function_call):
+            self.heard -= 1  # a heartbeat
         if delta.tool_calls:
             for position, fragment in enumerate(delta.tool_calls):
                 self._fragment(fragment, position if whole else fragment.index, whole)
         elif delta.function_call:
             self._fragment(_Fragment(function=delta.function_call), 0, whole)
         if delta.encrypted_content:
-            self._state["encrypted_content"] = (
-                self._state.get("encrypted_content", "") + delta.encrypted_content
-            )
+            _extend(self._state, "encrypted_content", delta.encrypted_content)
         if delta.extra_content:
             self._state["extra_content"] = delta.extra_content
         if delta.annotations:
@@ -152,14 +154,14 @@ class ChatReader(ReplyReader):
             last = kept[-1] if kept else {}
             field = "summary" if "summary" in last else "text"
             if field in last and all(last.get(key) == detail.get(key) for key in ("type", "index")):
-                whole = (last[field] or "") + (detail.get(field) or "")
-                last |= {key: value for key, value in detail.items() if value} | {field: whole}
+                _extend(last, field, detail.get(field) or "")
+                last |= {key: value for key, value in detail.items() if value and key != field}
             else:
                 kept.append(detail)
 
     def _fragment(self, fragment: _Fragment, index: int | None, whole: bool) -> None:
         function = fragment.function or _Function()
-        call = None if whole else self._continued(fragment.id, index, function.name)
+        call = None if whole else self._continued(fragment.id, index, function)
         if call is None:
             last = self._by_index.get(index)
             call = _OpenCall(
@@ -175,12 +177,12 @@ class ChatReader(ReplyReader):
         if arguments := function.arguments:
             call.pieces.append(arguments if isinstance(arguments, str) else dumps(arguments))
 
-    def _continued(self, call_id: str | None, index: int | None, name: str | None) -> _OpenCall | None:
+    def _continued(self, call_id: str | None, index: int | None, function: _Function) -> _OpenCall | None:
         """The call that a fragment belongs to. Ids and indexes both repeat and both go missing."""
         at_index = self._by_index.get(index)
         with_id = self._by_id.get(call_id) if call_id else None
         known = at_index if at_index and at_index.id == call_id else with_id or at_index
-        if not name:
+        if not function.name:
             if known or (call_id and index is not None):
                 return known
             return self._calls[-1] if self._calls else None
@@ -189,7 +191,7 @@ class ChatReader(ReplyReader):
             return known if index is None else None
         if call_id and known.id and call_id != known.id:
             return None
-        if known.name and (known.name != name or _is_complete(known)):
+        if known.name and (known.name != function.name or _is_complete(known, function.arguments)):
             return None
         return known
 
@@ -211,6 +213,10 @@ class ChatReader(ReplyReader):
         calls = [call for call in self._calls if call.pieces or ((call.id or call.name) and not call.repeats)]
         if any(signatures := [call.signature for call in calls]):
             self._state["calls"] = signatures
+        if details := self._state.get("reasoning_details"):
+            ids = [call.id for call in calls]
+            if any(detail.get("id") in ids for detail in details):
+                self._state["ids"] = ids  # a signature names its call, whose id the client may not get
         held = len(self._events)
         if self._state:
             self._events.append(Reasoning("", self._state))
@@ -230,8 +236,16 @@ class ChatReader(ReplyReader):
         return bool(self._calls) and self.reason is None
 
 
-def _is_complete(call: _OpenCall) -> bool:
-    if not call.pieces or not call.pieces[-1].rstrip().endswith("}"):
+def _extend(holder: Json, field: str, piece: str) -> None:
+    whole = holder.pop(field, None) or ""
+    whole += piece  # Python grows a string in place when nothing else holds it
+    holder[field] = whole
+
+
+def _is_complete(call: _OpenCall, following: str | Json | None) -> bool:
+    """Only a seam that could lie between two calls is worth parsing all that came before it."""
+    goes_on = isinstance(following, str) and following.lstrip()[:1] not in ("", "{")
+    if goes_on or not call.pieces or not call.pieces[-1].rstrip().endswith("}"):
         return False
     try:
         decode("".join(call.pieces))

@@ -14,7 +14,7 @@ from waystation.conversation.request import (
     ToolResult,
 )
 from waystation.dialects import openai
-from waystation.dialects.wire import dumps, each, invalid, maybe, need, number, positive, strings
+from waystation.dialects.wire import dumps, each, invalid, maybe, need, number, positive, stop_sequences
 
 # The fields that are written anew for every provider.
 REWRITTEN = frozenset(
@@ -49,7 +49,7 @@ def read_request(body: Json) -> Request:
         max_tokens=positive(body, "max_completion_tokens") or positive(body, "max_tokens"),
         temperature=number(body, "temperature"),
         top_p=number(body, "top_p"),
-        stop=strings(body, "stop"),
+        stop=stop_sequences(body, "stop"),
         thinking=thinking,
         effort=effort,
         output=openai.read_output_format(maybe(body, "response_format", dict)),

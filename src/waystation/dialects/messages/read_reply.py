@@ -47,6 +47,8 @@ class MessagesReader(ReplyReader):
 
     def _start(self, index: int, block: Json) -> None:
         kind = block["type"]  # first, so that a block without one is never opened
+        if kind == "tool_use":
+            block |= {key: "" + (block.get(key) or "") for key in ("id", "name")}
         self._open[index] = (block, [])
         if kind == "text":
             self._events.append(BlockStart(without(block, ["text", "citations"])))
@@ -91,8 +93,7 @@ class MessagesReader(ReplyReader):
                 self._events.append(Reasoning("", {"data": block["data"]}))
             case "tool_use":
                 arguments = gathered or (dumps(block["input"]) if block.get("input") else "")
-                call_id, name = "" + (block.get("id") or ""), "" + (block.get("name") or "")
-                self._events.append(ToolCall(call_id, name, arguments, wire=block))
+                self._events.append(ToolCall(block["id"], block["name"], arguments, wire=block))
             case _ if not gathered:
                 self._events.append(Native(block))
             case _:

@@ -18,7 +18,7 @@ from waystation.conversation.request import (
     text_of,
 )
 from waystation.dialects import carried
-from waystation.dialects.wire import dumps, each, invalid, maybe, need, number, positive, strings
+from waystation.dialects.wire import dumps, each, invalid, maybe, need, number, positive, stop_sequences
 
 # The fields that are written anew for every provider.
 REWRITTEN = frozenset(
@@ -50,7 +50,7 @@ def read_request(body: Json) -> Request:
         max_tokens=positive(body, "max_tokens"),
         temperature=number(body, "temperature"),
         top_p=number(body, "top_p"),
-        stop=strings(body, "stop_sequences"),
+        stop=stop_sequences(body, "stop_sequences"),
         thinking=thinking.get("type", "disabled") != "disabled",
         effort=maybe(output, "effort", str) or _effort_for(maybe(thinking, "budget_tokens", int)),
         output=OutputFormat(maybe(form, "schema", dict)) if form else None,

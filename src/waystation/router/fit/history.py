@@ -26,6 +26,7 @@ from waystation.dialects.wire import decode, dumps
 from waystation.router.fit.tools import Toolbox
 from waystation.router.fit.turns import Turn, turns_of
 
+MOST_NOTES = 20  # a client chooses the names in them, and each goes to the log and the ledger
 SAFE_CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 _BILLING_LINE = "x-anthropic-billing-header:"  # its value changes with every request
 
@@ -164,7 +165,7 @@ class History:
         return Text(f"[The {media.kind} here was left out, because this model cannot read {media.kind}s.]")
 
     def _note(self, note: str) -> None:
-        if note not in self._notes:
+        if len(self._notes) < MOST_NOTES and note not in self._notes:
             self._notes.append(note)
 
 

@@ -5,7 +5,8 @@ from typing import Any
 from waystation.conversation.request import Json
 from waystation.dialects.wire import encode, invalid, without
 
-MAX_NODES = 20_000  # references can multiply a small schema without end
+MAX_ADDED_BYTES = 4 << 20  # to all of a request's schemas, which references can multiply without end
+_BYTES_PER_COPY = 100  # besides its text, so that tiny parts cannot be copied by the million
 _UNIONS = ("oneOf", "anyOf", "allOf")
 _TYPE_NAMES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
@@ -24,38 +25,41 @@ def with_object_root(schema: Json | None) -> Json:
     return {**without(schema, _UNIONS), "type": "object", "properties": properties}
 
 
-def plain(schema: Json) -> Json:
-    """The same schema with references written out and a type on every property."""
-    return with_object_root(_Inliner(schema).inline(schema, ()))
+class Inliner:
+    """For the schemas of one request."""
 
+    _added = 0
 
-class _Inliner:
-    def __init__(self, root: Json) -> None:
-        self._root = root
-        self._nodes = 0
+    def plain(self, schema: Json) -> Json:
+        """The same schema with references written out and a type on every property."""
+        self._root = schema
+        return with_object_root(self._inline(schema, ()))
 
-    def inline(self, node: Json, within: tuple[str, ...]) -> Json:
-        self._nodes += 1
-        if self._nodes > MAX_NODES:
-            raise invalid(
-                f"A tool's schema has over {MAX_NODES} parts once `$ref` is written out. Simplify it."
-            )
+    def _copy(self, part: Json) -> Json:
+        self._added += len(encode(part)) + _BYTES_PER_COPY
+        if self._added > MAX_ADDED_BYTES:
+            raise invalid("The tools' schemas grow by over 4 MB once `$ref` is written out. Simplify them.")
+        return part
+
+    def _inline(self, node: Json, within: tuple[str, ...]) -> Json:
         if isinstance(reference := node.get("$ref"), str):
             target = {"type": "object"} if reference in within else _resolve(self._root, reference)
-            return self.inline(target | without(node, ["$ref"]), (*within, reference))
+            return self._inline(self._copy(target) | without(node, ["$ref"]), (*within, reference))
         result = without(node, ["$defs", "definitions"])
         if isinstance(properties := node.get("properties"), dict):
             result["properties"] = {
-                key: self.inline(_mapping(sub), within) for key, sub in properties.items()
+                key: self._inline(_mapping(sub), within) for key, sub in properties.items()
             }
         for key in ("items", "additionalProperties"):
             if isinstance(node.get(key), dict):
-                result[key] = self.inline(node[key], within)
+                result[key] = self._inline(node[key], within)
         unions = [key for key in _UNIONS if key in node]
         for key in unions:
             # A type may not stand beside a union, so each branch takes it.
             shared = {"type": node["type"]} if "type" in node else {}
-            result[key] = [self.inline(shared | branch, within) for branch in _objects(node[key])]
+            result[key] = [
+                self._inline(self._copy(shared) | branch, within) for branch in _objects(node[key])
+            ]
             result.pop("type", None)
         return result if unions or "type" in result else {**result, "type": _implied_type(result)}
 

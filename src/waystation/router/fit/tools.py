@@ -26,10 +26,11 @@ class Toolbox:
         self.by_name: dict[str, Tool] = {}
         self.lacks_search = False
         self._names: dict[tuple[str, str], str] = {}
+        self._reshape = schemas.Inliner().plain if model.plain_schemas else schemas.with_object_root
         hosts = same_dialect and model.hosted_tools
         for tool in request.tools if self.native else _loaded(request):
             if tool.kind != "hosted":
-                self.offered.append(tool if self.native else self._as_function(tool, model))
+                self.offered.append(tool if self.native else self._as_function(tool))
                 self.by_name[self.offered[-1].name] = tool
             elif hosts and (self.native or not tool.name.startswith("tool_search")):
                 self.offered.append(tool)
@@ -54,7 +55,7 @@ class Toolbox:
             return ToolCall(call_id, name, dumps({"input": arguments}))
         return ToolCall(call_id, name, arguments, wire=call.wire if call.kind == "function" else None)
 
-    def _as_function(self, tool: Tool, model: Model) -> Tool:
+    def _as_function(self, tool: Tool) -> Tool:
         name = _flat_name(tool.namespace, tool.name)
         if name in self.by_name:
             name = _with_digest(name, f"{tool.namespace}\0{tool.name}")
@@ -64,9 +65,7 @@ class Toolbox:
                 f"\n\nThe text in `input` must follow this grammar:\n{tool.grammar}" if tool.grammar else ""
             )
             return Tool(name, tool.description + grammar, _RAW_INPUT)
-        schema = (
-            schemas.plain(tool.schema or {}) if model.plain_schemas else schemas.with_object_root(tool.schema)
-        )
+        schema = self._reshape(tool.schema or {})
         return Tool(name, tool.description, schema, wire=tool.wire if tool.kind == "function" else None)
 
 

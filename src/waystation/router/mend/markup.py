@@ -17,6 +17,7 @@ _WRAPPERS = (
 )
 _OPENINGS = tuple(f"<{name}>" for name in _WRAPPERS)
 _OPENING = re.compile("|".join(map(re.escape, _OPENINGS)))
+_WRAPPED = re.compile(rf"\s*<({'|'.join(map(re.escape, _WRAPPERS))})>(.*?)</\1>", re.DOTALL)
 _FENCES = ("```", "~~~")
 _QUOTATION = re.compile(r" {4}|\t| *(>|~~~)")
 _LINE_START = 40  # characters, which is enough to tell a fence or a quotation
@@ -80,17 +81,16 @@ class Markup(TextFilter):
 
     def _calls(self, markup: str) -> list[Event] | None:
         calls: list[Event] = []
-        rest = markup.strip()
-        while rest:
-            opening = next((opening for opening in _OPENINGS if rest.startswith(opening)), "")
-            inner, closed, rest = rest[len(opening) :].partition("</" + opening[1:])
-            found = _parse(inner.strip()) if opening and closed else None
-            if not found or any(name not in self._tools for name, _, _ in found):
+        markup, at = markup.strip(), 0
+        while at < len(markup):
+            wrapped = _WRAPPED.match(markup, at)
+            found = _parse(wrapped[2].strip()) if wrapped else None
+            if not wrapped or not found or any(name not in self._tools for name, _, _ in found):
                 return None
             for name, values, typed in found:
                 arguments = values if typed else _typed(values, self._tools[name].schema or {})
                 calls.append(ToolCall("", name, dumps(arguments)))
-            rest = rest.lstrip()
+            at = wrapped.end()
         return calls
 
 
@@ -138,5 +138,5 @@ def _typed(values: Json, schema: Json) -> Json:
 def _json_or_text(text: str) -> Any:
     try:
         return decode(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return text

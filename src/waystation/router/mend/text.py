@@ -48,6 +48,7 @@ class ThinkTags(TextFilter):
     """Reasoning that a model writes in `<think>` tags at the start of its answer."""
 
     _CLOSING = {"<think>": "</think>", "<thinking>": "</thinking>"}  # noqa: RUF012
+    _MOST_BLANK = 1000  # characters before a tag, so that endless white space is not held and read anew
     _STRAY = "</think>"  # the template opened the tag, and the server took the reasoning out
 
     def __init__(self) -> None:
@@ -65,7 +66,7 @@ class ThinkTags(TextFilter):
         if self._after:
             self.done = bool(start)
             return as_text(start)
-        for tag in (*self._CLOSING, self._STRAY):
+        for tag in (*self._CLOSING, self._STRAY) if len(text) - len(start) <= self._MOST_BLANK else ():
             if start.startswith(tag):
                 self._closing, self._after = self._CLOSING.get(tag), True
                 return self.text(start[len(tag) :])

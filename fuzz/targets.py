@@ -1,0 +1,206 @@
+"""What must hold for any input. Each check returns, or raises to report a finding."""
+
+import json
+import math
+import random
+import re
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import seeds
+import yaml
+from support.rig import gather_message
+
+from waystation.catalog.model import Model, Thinking
+from waystation.config.load import load
+from waystation.config.routes import Provider, Target
+from waystation.conversation.failure import Failure
+from waystation.conversation.reply import Finish
+from waystation.conversation.usage import Usage
+from waystation.dialects.sse import Framer
+from waystation.dialects.table import DIALECTS
+from waystation.dialects.wire import decode, encode
+from waystation.errors import Refusal
+from waystation.federation import envelope
+from waystation.federation.budget import Budget
+from waystation.federation.endpoints import parse_endpoint
+from waystation.federation.identity import Identity, Manifest, read_manifest
+from waystation.federation.invite import Invite, read_invite
+from waystation.federation.wire import frames
+from waystation.gates.policy_file import load_policy
+from waystation.gates.scanners import scanner_for
+from waystation.router.fit.request import fit
+from waystation.router.mend.reply import Mender
+from waystation.router.queue import Queue
+from waystation.router.reasoning import ReasoningMemory
+from waystation.router.ticket import Ticket
+from waystation.router.upstream import Line
+
+MODELS = [
+    Model(text_tool_calls=True),
+    Model(native_tools=True, late_system="system", auto_cache=True, thinking=Thinking(efforts=("low",))),
+    Model(plain_schemas=True, content="text", tool_format="function_call", reasoning_replay="required"),
+    Model(vision=False, numbered_call_ids=True, tool_choices=("auto",), output_schema=False),
+]
+SIGNER = Identity(bytes(32))
+ENVIRONMENT = {"WAYSTATION_LOCAL_SERVERS": "", "KEY": "a", "DEEPSEEK_API_KEY": "b"}
+FILE = Path(tempfile.gettempdir(), "waystation-fuzz", "input.yaml")
+
+
+def target(protocol, model):
+    return Target(Provider("p", "", protocol, (), "bearer", {}, None, 1, 1, None, None), "m", model)
+
+
+def framing(data):
+    """However a stream is split, it has the events that it has when whole."""
+    chance, whole, split = random.Random(data), Framer(), Framer()
+    cuts = sorted(chance.choices(range(len(data) + 1), k=chance.choice([1, 5, len(data)])))
+    pieces = [data[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True)]
+    events = [event for piece in pieces for event in split.feed(piece)]
+    assert events + split.end() == whole.feed(data) + whole.end()
+
+
+def requests(data):
+    """A body is refused as invalid, or it can be written for every protocol and kind of model."""
+    try:
+        body = decode(data)
+    except (ValueError, RecursionError):
+        return
+    for client in DIALECTS.values() if type(body) is dict else ():
+        try:
+            request = client.read_request(body)
+            assert Ticket(request, {}, len(data), None).tokens >= 0
+            ReasoningMemory().complete(None, request)
+            client.writer(request).keep_alive()
+            for protocol in DIALECTS:
+                for model in MODELS:
+                    json.loads(encode(fit(request, target(protocol, model), 2000, {}, [])[0]))
+        except Failure as failure:
+            assert failure.cause == "invalid"
+
+
+def replies(data):
+    """Whatever a provider sends, every client gets a well-formed reply or a failure."""
+    streamed = data.startswith(b"[")
+    with suppress(ValueError, RecursionError):
+        if streamed:
+            lines = [line if isinstance(line, str) else json.dumps(line) for line in json.loads(data)]
+            data = "".join(f"data: {line}\n\n" for line in lines).encode(errors="replace")
+    for protocol, upstream in DIALECTS.items():
+        for client, (request, tools) in _ASKED[protocol].items():
+            reader, mender = upstream.reader([]), Mender(request, target(protocol, MODELS[0]), tools, [])
+            events = mender.feed(reader.feed(data) + reader.feed(b"") if streamed else reader.whole(data))
+            assert [isinstance(event, Finish | Failure) for event in events].index(True) == len(events) - 1
+            ReasoningMemory().remember(None, events)
+            mender.output_tokens()
+            stream = DIALECTS[client].writer(request).stream(events)
+            written = [json.loads(line) for line in re.findall(rb"(?m)^data: (\{.*)", stream)]
+            if client == "messages" and b"citations_delta" not in stream:  # which this check does not know
+                gather_message(written)
+            if isinstance(events[-1], Finish):
+                json.loads(encode(DIALECTS[client].writer(request).whole(events)))
+            elif len(events) == 1:
+                break  # it is not this protocol
+
+
+def _asked(client, protocol):
+    request = DIALECTS[client].read_request(seeds.REQUESTS[client])
+    return request, fit(request, target(protocol, MODELS[0]), 2000, {}, [])[1]
+
+
+_ASKED = {protocol: {client: _asked(client, protocol) for client in DIALECTS} for protocol in DIALECTS}
+
+
+def envelopes(data):
+    """Signed here, so that the readers behind the signature are reached."""
+    with suppress(Refusal):
+        signed = SIGNER.sign("envelope", data) + data
+        read = envelope.read(signed)
+        envelope.check(SIGNER.key, signed, read, 0)
+        assert envelope.read(envelope.sign(SIGNER, read)) == read
+        msgspec.json.encode(read.as_message(signed))
+    with suppress(Refusal):
+        read_manifest(SIGNER.key, SIGNER.sign("manifest", data) + data)
+    with suppress(Refusal):
+        frames.decode(data, frames.Ack)
+    with suppress(Refusal):
+        assert frames.pack(frames.unpack(data)) == data
+    with suppress(Refusal):
+        frames.Framer(b"", b"").unwrap(data)
+        raise AssertionError("a frame passed without its key")
+
+
+def _envelope_seeds():
+    fields = {
+        "origin": SIGNER.id,
+        "recipient": SIGNER.id,
+        "type": "note",
+        "nonce": 1,
+        "sent": 1,
+        "expires": 9,
+    }
+    one = envelope.Envelope(**fields, budget=Budget(), payload={"a": [1.5, "b"]}, changes=("email",))
+    ack = frames.Ack(2, (frames.Refused(1, "MALFORMED", True),))
+    return [*map(encode, (one, ack, Manifest("box"))), frames.pack([b"a", b"bc"])]
+
+
+def invites(data):
+    """What is accepted is written back as it was read."""
+    text = data.decode(errors="replace")  # both arrive in JSON, which holds only whole characters
+    with suppress(Refusal):
+        assert str(read_invite(text)) == "".join(text.split())
+    with suppress(Refusal):
+        endpoint = parse_endpoint(text)
+        assert parse_endpoint(str(endpoint)) == endpoint and endpoint.is_private in (True, False)
+    invite = Invite(SIGNER.key, bytes(16), 9, tuple(data.decode(errors="replace").split()))
+    assert read_invite(str(invite)) == invite
+
+
+def _invite_seeds():
+    endpoints = ("wss://[::1]:7700", "wss://盒子.example:1", f"quic://{'ab' * 32}@10.0.0.1:1?relay=public")
+    return [text.encode() for text in (*endpoints, str(Invite(SIGNER.key, bytes(16), 9, endpoints)))]
+
+
+def settings(data):
+    """A file is refused, or it routes. Nothing is contacted."""
+    FILE.write_bytes(data)
+    with suppress(Refusal):
+        config = load(FILE, ENVIRONMENT)
+        for provider in config.providers.values():
+            Line(provider, Queue(None))
+        for route in config.served().values():
+            if price := route[0][0].model.price:
+                price.cost(Usage(1000, 1000), 0)
+        config.profile_for("/work")
+        config.route("any")
+
+
+def policies(data):
+    """A file is refused, or its patterns can be searched for."""
+    FILE.write_bytes(data)
+    with suppress(Refusal):
+        rules = load_policy(FILE).patterns
+        scanner_for(frozenset(rule.type for rule in rules), rules).candidates(b"T-12345 " + data, math.inf)
+
+
+def _as_json(make):
+    return lambda: [json.dumps(value).encode() for value in make()]
+
+
+TARGETS = {
+    "framing": (
+        framing,
+        lambda: [b'\xef\xbb\xbf: a\r\nevent: b\rdata: {"a":\ndata: 1}\n\ndata: {}\r\n\r\n{}'],
+    ),
+    "requests": (requests, _as_json(seeds.requests)),
+    "replies": (replies, _as_json(seeds.replies)),
+    "envelopes": (envelopes, _envelope_seeds),
+    "invites": (invites, _invite_seeds),
+    "settings": (settings, lambda: [*_as_json(seeds.settings)(), *map(str.encode, seeds.documented())]),
+    "policies": (
+        policies,
+        lambda: [*_as_json(seeds.policies)(), yaml.safe_dump(seeds.policies()[0]).encode()],
+    ),
+}
