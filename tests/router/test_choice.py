@@ -37,6 +37,13 @@ def test_new_conversations_rotate_over_keys_and_each_keeps_its_own(start):
     assert "".join(request.headers["authorization"][-1] for request in rig.provider.requests) == "1212122"
 
 
+def test_a_session_without_tools_keeps_its_key_too(start):
+    rig = start(api_key=["k1", "k2"])
+    for history in ("Hi", [user("Hi"), assistant("Hello."), user("More")]):
+        rig.messages(history, headers=session("a"))
+    assert len({request.headers["authorization"] for request in rig.provider.requests}) == 1
+
+
 def test_weights_share_the_load(start):
     rig = start({"model_mapping": {"default": {"scripted/a": 3, "scripted/b": 1}}})
     for _ in range(8):
@@ -95,6 +102,14 @@ def test_a_conversation_keeps_its_model_unless_a_rule_switches_it(start):
     for name, history in (("a", "Hi"), ("a", "```"), ("b", "```"), ("b", "Hi"), ("b", [user([IMAGE])])):
         rig.messages(history, headers=session(name), tools=[READ])
     assert models(rig) == ["scripted-model", "scripted-model", "strong", "strong", "seer"]
+
+
+def test_rules_are_read_again_when_a_conversation_outgrows_its_window(start):
+    rules = [{"when": {"min_tokens": 1000}, "use": "scripted/large"}]
+    rig = start({"rules": rules}, models={"scripted-model": {"context_window": 4000}})
+    for words in (1, 2000, 5000, 1):
+        rig.messages("word" * words, headers=session("a"), tools=[READ])
+    assert models(rig) == ["scripted-model", "scripted-model", "large", "large"]
 
 
 def test_a_profile_keeps_fallback_and_rules_within_its_providers(pair, tmp_path):

@@ -103,8 +103,9 @@ def test_a_tool_loop_survives_a_change_of_provider(rig, client, first, second):
 
 
 def test_both_sdks_list_the_models_and_count_tokens(rig):
-    claude = anthropic.Anthropic(base_url=rig.node.url, api_key="any")
-    gpt = openai.OpenAI(base_url=f"{rig.node.url}/v1", api_key="any")
+    claude = anthropic.Anthropic(base_url=rig.node.url, api_key="any", _strict_response_validation=True)
+    gpt = openai.OpenAI(base_url=f"{rig.node.url}/v1", api_key="any", _strict_response_validation=True)
+    assert gpt.responses.input_tokens.count(model="chat", input="Hi").input_tokens
     assert "small" in {model.id for model in claude.models.list()} & {model.id for model in gpt.models.list()}
     assert gpt.models.retrieve("small").context_window == 8000
     assert (

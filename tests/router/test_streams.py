@@ -44,6 +44,32 @@ def test_a_stream_with_no_usage_and_no_done_still_ends(rig):
     )
 
 
+@pytest.mark.parametrize("ending", [[CUT], [60]])
+def test_a_whole_answer_stands_if_the_stream_breaks_or_stalls_before_its_usage(pair, ending):
+    rig, second = pair(timeout=1)
+    rig.answers(Raw(chunks=[tc(0, "a", "read", "{}"), delta("tool_calls"), 0.02, *ending]))
+    assert calls_in(rig.messages()) == [("read", {})] and not second.requests
+
+
+def test_reasoning_that_only_the_total_shows_counts_as_output(rig):
+    rig.streams(delta("stop", content="Hi"), {"usage": USAGE | {"total_tokens": 1405}})
+    assert rig.messages()["usage"]["output_tokens"] == 405
+
+
+def test_a_call_that_broke_off_is_in_the_ledger(pair):
+    rig, _ = pair(max_retries=0)
+    rig.answers(Raw(chunks=[tc(0, "a", "write", '{"text":"' + "word" * 1000), 0.02, CUT]))
+    assert rig.post("messages", model="alone", stream=True).status == 502
+    rig.node.stop()
+    assert rig.node.json("usage")["outputTokens"] >= 1000
+
+
+def test_a_plain_reply_is_read_from_its_message_beside_an_empty_delta(rig):
+    choice = {"message": {"content": "Hi"}, "delta": {"content": ""}, "finish_reason": "stop"}
+    rig.answers(Raw(body={"choices": [choice]}))
+    assert text_in(rig.post("messages").json()) == "Hi"
+
+
 @pytest.mark.parametrize(
     ("reason", "status"),
     [("model_context_window_exceeded", 400), ("error", 502), ("novel", 502), ("stop", 502)],
@@ -109,6 +135,26 @@ def test_a_call_listed_only_at_the_end_of_a_responses_stream_still_arrives(rig):
     assert calls_in(rig.messages(model="responses")) == [("read", {})]
 
 
+@pytest.mark.parametrize("done", [False, True])
+def test_text_is_not_repeated_when_a_responses_stream_skips_an_items_events(rig, done):
+    thought = {"type": "reasoning", "summary": [{"type": "summary_text", "text": "Hm"}]}
+    message = {"type": "message", "content": [{"type": "output_text", "text": "Hi"}]}
+    rig.streams(
+        {"type": "response.output_text.delta", "delta": "Hi"},
+        *[{"type": "response.output_item.done", "item": message}] * done,
+        {"type": "response.completed", "response": {"output": [thought, message]}},
+    )
+    assert text_in(rig.messages(model="responses")) == "Hi"
+
+
+@pytest.mark.parametrize("reply", [Reply("Half a summ", cut_short=True), Reply(calls=[Call("read")])])
+def test_a_history_is_never_replaced_by_less_than_a_summary(rig, reply):
+    rig.answers(reply)
+    assert rig.node.request("/v1/responses/compact", body_for("responses")).status == 502
+    response = rig.post("responses", [user("Hi"), {"type": "compaction_trigger"}], stream=True)
+    assert "no whole summary" in response.text and '"compaction"' not in response.text
+
+
 def test_an_overflow_is_worded_so_that_each_client_compacts(rig):
     rig.answers(
         error(400, "This model's maximum context length is 65536 tokens. You requested 70000 tokens.")
@@ -116,7 +162,7 @@ def test_an_overflow_is_worded_so_that_each_client_compacts(rig):
     answer = rig.post("messages", stream=True)
     assert answer.status == 400
     assert answer.json()["error"]["message"].startswith("prompt is too long: 70000 tokens > 65536 maximum")
-    assert rig.responses(headers=CODEX)["error"]["code"] == "context_length_exceeded"
+    assert rig.responses()["error"]["code"] == "context_length_exceeded"
     assert rig.post("chat").json()["error"]["code"] == "context_length_exceeded"
 
 
@@ -143,6 +189,14 @@ def test_silence_is_filled_with_events_and_has_a_limit(pair):
         assert answer.text.count(event) >= 3 and '"Hi"' in answer.text
     rig.answers(Raw(chunks=[delta(content="Hi"), 60]))
     assert "silent for 1 s" in rig.messages(model="alone")["error"]["message"]
+
+
+@pytest.mark.parametrize(("beat", "stream"), [(b": hi\n\n", True), (delta(), True), (b"\n", False)])
+def test_heartbeats_alone_have_a_limit(pair, beat, stream):
+    rig, _ = pair(timeout=0.3, max_retries=0)
+    kind = "text/event-stream" if stream else "application/json"
+    rig.answers(Raw(chunks=[beat, 0.01] * 6000, headers={"Content-Type": kind}))
+    assert rig.post("messages", model="alone", stream=stream).status == 504
 
 
 def open_request(node, dialect, **fields):

@@ -76,6 +76,16 @@ def test_a_thought_signature_returns_on_its_own_call(rig):
     assert turn["reasoning_details"] == details
 
 
+def test_a_call_goes_back_under_the_id_that_its_signature_names(rig):
+    own = "tool_" + "x" * 50
+    details = [{"type": "reasoning.encrypted", "id": own, "data": "sealed"}]
+    rig.streams(delta(reasoning_details=details), tc(0, own, "read", "{}"), delta("tool_calls"))
+    rig.messages(after_call(rig.messages(tools=[READ])), tools=[READ])
+    _, turn, answer = rig.sent["messages"]
+    assert turn["reasoning_details"] == details
+    assert turn["tool_calls"][0]["id"] == answer["tool_call_id"] == own
+
+
 @pytest.mark.parametrize("issuer", ["chat", "other-messages", "responses"])
 def test_thinking_is_not_sent_to_a_provider_that_did_not_sign_it(rig, issuer):
     rig.answers(Reply(reasoning=f"Thought at {issuer}.", calls=[Call("read")]))
@@ -116,7 +126,7 @@ def test_the_switch_is_said_in_the_models_own_words(rig):
 
 
 def test_off_becomes_the_lowest_effort_on_a_model_that_always_thinks(rig):
-    rig.messages(model="kimi", thinking={"type": "disabled"})
+    rig.messages(model="kimi", thinking={"type": "disabled"}, output_config={"effort": "max"})
     assert rig.sent["reasoning_effort"] == "low" and "thinking" not in rig.sent
 
 
@@ -125,6 +135,36 @@ def test_no_effort_goes_with_thinking_off(rig, model):
     rig.messages(model=model, thinking={"type": "disabled"}, output_config={"effort": "high"})
     assert rig.sent["thinking"] == {"type": "disabled"}
     assert not rig.sent.keys() & {"output_config", "reasoning_effort"}
+
+
+def test_no_effort_goes_with_thinking_off_on_a_chat_route(rig):
+    rig.post("chat", thinking={"type": "disabled"}, reasoning_effort="high")
+    assert rig.sent["thinking"] == {"type": "disabled"} and "reasoning_effort" not in rig.sent
+
+
+def test_adaptive_thinking_stays_on_after_a_turn_that_needed_none(rig):
+    switch = {"thinking": {"type": "adaptive"}, "output_config": {"effort": "high"}}
+    rig.messages([user("Hi"), assistant([use("a")]), user([result("a")])], "messages", **switch)
+    assert rig.sent.items() >= switch.items()
+
+
+def test_a_dialects_own_vendor_gets_newer_switches_as_they_are(rig):
+    switch = {"thinking": {"type": "between_tools"}, "output_config": {"effort": "xhigh"}}
+    rig.messages(model="anthropic", **switch)
+    assert rig.sent.items() >= switch.items()
+
+
+def test_state_that_its_own_issuer_refuses_is_dropped(rig):
+    rig.answers(Reply("A", "R"), error(400, "The encrypted content could not be verified."), Reply("B"))
+    rig.messages(
+        [user("Hi"), assistant(rig.messages(model="responses")["content"]), user("More")], "responses"
+    )
+    assert [SIGNATURE.encode() in request.raw for request in rig.provider.requests] == [False, True, False]
+
+
+def test_the_only_tool_is_named_where_required_is_not_taken(rig):
+    rig.messages(model="qwen", tools=[READ], tool_choice={"type": "any"})
+    assert (rig.sent["enable_thinking"], rig.sent["tool_choice"]["function"]) == (False, {"name": "read"})
 
 
 def test_a_forced_tool_turns_thinking_off(rig):

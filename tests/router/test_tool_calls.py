@@ -36,6 +36,7 @@ MARKUP = {
     "pairs": "<tool_call>read<arg_key>path</arg_key><arg_value>a</arg_value>"
     "<arg_key>lines</arg_key><arg_value>3</arg_value></tool_call>",
 }
+MARKUP |= {f"dsml {bar}": MARKUP["dsml"].replace("｜", bar) for bar in ("｜｜", "|", "‖")}
 TYPED = READ | {"input_schema": {"type": "object", "properties": {"lines": {"type": "integer"}}}}
 
 
@@ -47,12 +48,22 @@ def test_a_call_written_as_markup_is_recovered(rig, form):
     assert (text_in(reply), reply["stop_reason"]) == ("Reading.\n", "tool_use")
 
 
+def test_markup_may_follow_a_sentence_but_not_a_ban_on_tools(rig):
+    rig.answers(Reply(f"Reading.{MARKUP['invoke']}"))
+    reply = rig.messages(model="markup", tools=[TYPED])
+    assert (text_in(reply), calls_in(reply)) == ("Reading.", [("read", {"path": "a", "lines": 3})])
+    assert not calls_in(rig.messages(model="markup", tools=[TYPED], tool_choice={"type": "none"}))
+
+
 @pytest.mark.parametrize(
     "text",
     [
         f"```xml\n{MARKUP['json']}\n```",
         f"```\n{MARKUP['json']}",
         f"> {MARKUP['pairs']}",
+        f"Like this:\n\n    {MARKUP['pairs']}",
+        f"~~~{MARKUP['pairs']}",
+        f"Write `{MARKUP['pairs']}",
         f"Write `{MARKUP['pairs']}`",
         f"{MARKUP['json']}\nis how a call looks.",
         MARKUP["json"].replace("read", "undeclared"),
@@ -79,6 +90,7 @@ FRAGMENTS = {
     "no ids": [tc(0, "", "read", A), tc(0, "", "write", B)],
     "one id": [tc(0, "c", "read"), tc(1, "c", "write"), tc(0, "c", arguments=A), tc(1, "c", arguments=B)],
     "name repeats": [tc(0, "a", "read", A[:4]), tc(0, "a", "read", A[4:]), tc(1, "b", "write", B)],
+    "empty echo": [tc(0, "a", "read", A), tc(0, "a", "read", ""), tc(1, "b", "write", B)],
     "name comes late": [tc(0, "a", None, A), tc(0, None, "read"), tc(1, "b", "write", B)],
 }
 
@@ -104,6 +116,23 @@ def test_cut_off_arguments_are_reported_as_truncation(rig, finish):
     assert (calls_in(reply), reply["stop_reason"]) == ([], "max_tokens")
     assert rig.responses()["incomplete_details"] == {"reason": "max_output_tokens"}
     assert rig.responses(headers=CODEX)["end_turn"] is False
+
+
+def test_half_of_a_free_form_input_is_withheld(rig):
+    rig.streams(tc(0, "a", "apply_patch", "*** Begin Patch\n+hal"), delta("length"))
+    reply = rig.responses(tools=[{"type": "custom", "name": "apply_patch"}])
+    assert (reply["status"], reply["output"]) == ("incomplete", [])
+
+
+def test_null_arguments_are_no_arguments(rig):
+    rig.streams(tc(0, "a", "read", "null"), delta("tool_calls"))
+    assert calls_in(rig.messages()) == [("read", {})]
+
+
+@pytest.mark.parametrize("model", ["chat", "responses"])
+def test_a_failed_result_says_so_in_every_dialect(rig, model):
+    rig.messages([user("Hi"), assistant([use("a")]), user([result("a", "7") | {"is_error": True}])], model)
+    assert rig.provider.requests[-1].results == ["The tool reported an error.\n\n7"]
 
 
 def test_a_filter_reason_is_not_overridden_by_a_call(rig):
@@ -175,6 +204,16 @@ def test_a_schema_always_has_an_object_root(rig, schema):
     assert sent == {"type": "object", "properties": {"a": {"type": "string"}} if schema else {}}
 
 
+def test_a_union_at_the_root_keeps_every_branch(rig):
+    modes = {mode: {"properties": {"mode": {"const": mode}, "id": {"type": "string"}}} for mode in "ab"}
+    schema = {"oneOf": [{"$ref": f"#/$defs/{mode}"} for mode in modes], "$defs": modes}
+    rig.responses(tools=[{"type": "function", "name": "f", "parameters": schema}])
+    assert rig.sent["tools"][0]["function"]["parameters"]["properties"] == {
+        "mode": {"anyOf": [{"const": "a"}, {"const": "b"}]},
+        "id": {"type": "string"},
+    }
+
+
 def test_schemas_are_made_plain_for_a_model_that_needs_it(rig):
     node = {"type": "object", "properties": {"next": {"$ref": "#/$defs/node"}}}
     properties = {
@@ -236,6 +275,7 @@ def test_a_free_form_tool_crosses_as_a_function(rig, model):
     rig.answers(Reply(calls=[Call("apply_patch", {"input": PATCH})]))
     (item,) = rig.responses(model=model, tools=[tool])["output"]
     assert (item["type"], item["name"], item["input"]) == ("custom_tool_call", "apply_patch", PATCH)
+    assert item["id"].startswith("ctc_")
     assert b"start: hunk+" in rig.provider.requests[-1].raw
     done = {"type": "custom_tool_call_output", "call_id": item["call_id"], "output": "Done"}
     rig.responses([user("Hi"), item, done], model, tools=[tool])

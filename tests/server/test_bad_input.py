@@ -65,10 +65,18 @@ def test_what_cannot_be_honoured_says_so(gateway):
     assert gateway.request("/v1/embeddings", {}).status == 404
 
 
+def test_a_long_header_is_served(gateway):
+    headers = {"x-waystation-project": "%E7%9B%AE" * 2000}
+    assert gateway.request(PATHS["chat"], body_for("chat"), headers).status == 200
+
+
 def test_an_unknown_model_is_named(new_node, provider):
     node = new_node(provider.config() | {"model_mapping": {"known": "scripted/a"}}).start()
     answer = node.request(PATHS["messages"], body_for("messages", model="mystery"))
     assert answer.status == 404 and "mystery" in message_of(answer, "messages")
+    node.request(PATHS["chat"], b"{")
+    node.stop()
+    assert "mystery" in node.output and "not valid JSON" in node.output
 
 
 def test_with_no_provider_it_starts_and_says_what_to_set(new_node):

@@ -31,6 +31,7 @@ VENDORS = {
     "deepseek": "chat",
     "kimi": "chat",
     "gemini": "chat",
+    "qwen": "chat",
     "minimax": "messages",
     "anthropic": "messages",
 }
@@ -49,6 +50,7 @@ def rig_config(provider):
         "deepseek": "deepseek/deepseek-flash",
         "kimi": "kimi/kimi-k3.1-pro",
         "gemini": "gemini/gemini-3.8-flash",
+        "qwen": "qwen/qwen3.8-flash",
         "minimax": "minimax/MiniMax-M3",
         "anthropic": "anthropic/claude-opus-5-5",
     }

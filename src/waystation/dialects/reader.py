@@ -98,6 +98,7 @@ class ReplyReader(ABC):
         of_a_call = any(word in payload for word in _CALL_WORDS)
         if of_a_call or (self._in_call() and b"{" in payload):
             raise Failure("server", "The provider garbled a line of a tool call, so the call was not made.")
+        self.heard -= 1
         if (note := "skipped a line of the stream that was not valid JSON") not in self._notes:
             self._notes.append(note)
 

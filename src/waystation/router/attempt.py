@@ -18,12 +18,11 @@ from waystation.router.fit.request import fit
 from waystation.router.mend.reply import Mender
 from waystation.router.restoring import Restoring
 from waystation.router.ticket import Ticket
-from waystation.router.upstream import Line, read_all
+from waystation.router.upstream import Line, check_heartbeats, read_all
 
 Deliver = Callable[[list[Event]], Awaitable[None]]
 
 FIRST_SLICE = 1024  # bytes read before the rest of a burst, so that the first token is not kept waiting
-HEARTBEAT_TIMEOUTS = 10  # heartbeats alone keep a call alive for this many times its `timeout`
 USAGE_SECONDS = 5.0  # the longest silence between the end of an answer and its usage
 LEAST_ROOM = 1024
 # For a reservation, new input counts a token for so few bytes, plus the provider's template.
@@ -134,8 +133,8 @@ class Try:
                 held = []
             if self._reader.heard > heard or not heard_at:
                 heard, heard_at = self._reader.heard, time.monotonic()
-            elif time.monotonic() - heard_at > self.target.provider.timeout * HEARTBEAT_TIMEOUTS:
-                raise Failure("timeout", "It sent nothing but heartbeats for ten times its `timeout`.")
+            else:
+                check_heartbeats(connection, heard_at)
 
     def _pass_on(self, events: list[Event], data: bytes) -> list[Event]:
         if self.received is not None:

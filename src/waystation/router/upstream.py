@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 CONNECT_SECONDS = 15
 MAX_REPLY_BYTES = 64 << 20
+HEARTBEAT_TIMEOUTS = 10  # heartbeats alone keep a call alive for this many times its `timeout`
 # A provider of the client's own dialect gets these. The client's credentials never go anywhere.
 _FORWARDED = ("anthropic-beta", "anthropic-version", "openai-beta")
 
@@ -101,11 +102,18 @@ class Upstream:
         return queue
 
 
+def check_heartbeats(connection: Connection, since: float) -> None:
+    if time.monotonic() - since > connection.patience * HEARTBEAT_TIMEOUTS:
+        raise Failure("timeout", "It sent nothing but heartbeats for ten times its `timeout`.")
+
+
 async def read_all(connection: Connection) -> bytes:
-    body = bytearray()
+    body, began = bytearray(), time.monotonic()
     while piece := await connection.read():
         if connection.complete and not body:
             return piece
+        if not connection.complete and piece.isspace():
+            check_heartbeats(connection, began)
         body += piece
         if len(body) > MAX_REPLY_BYTES:
             raise Failure("server", "The reply is over 64 MB.")

@@ -75,7 +75,7 @@ class App:
 
     async def __call__(self, request: web.BaseRequest) -> web.StreamResponse:
         path = request.path
-        counts = path.startswith("/v1/")
+        counts = path.startswith(("/v1/", "/messages", "/responses", "/chat/"))
         self.conversing += counts
         try:
             check_site(self._station, request)

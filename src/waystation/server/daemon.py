@@ -28,6 +28,7 @@ from waystation.server.listeners import listen
 from waystation.station import Station
 
 DRAIN_SECONDS = 25  # under the 30 that service managers and `waystation stop` allow
+LONGEST_HEADER = 64 << 10  # bytes; agents put paths and JSON in theirs
 
 log = logging.getLogger("waystation")
 
@@ -62,9 +63,10 @@ class Daemon:
             self._require_keys_beyond_loopback()
             app = App(station)
             # Without `handler_cancellation`, a hang-up goes unseen while the provider is silent.
-            runner = web.ServerRunner(
-                web.Server(app, handler_cancellation=True, access_log=None), shutdown_timeout=0.2
+            server = web.Server(
+                app, handler_cancellation=True, access_log=None, max_field_size=LONGEST_HEADER
             )
+            runner = web.ServerRunner(server, shutdown_timeout=0.2)
             await runner.setup()
             stack.push_async_callback(runner.cleanup)
             public_url, local_url = await listen(runner, self._config.settings.server, self._port)

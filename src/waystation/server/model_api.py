@@ -24,7 +24,7 @@ async def converse(dialect: DialectName, station: Station, request: web.BaseRequ
         events = await station.router.answer(ticket, stream.send)
     except Failure as failure:
         # Codex knows an overflow only as an event. Claude Code knows it only as a status.
-        if not stream.opened and not (ticket.from_codex and failure.cause == "overflow"):
+        if not stream.opened and not (dialect == "responses" and failure.cause == "overflow"):
             return failure_response(failure, dialect, ticket.from_codex)
         events = [failure]
     finally:
@@ -36,7 +36,8 @@ async def count_tokens(
     dialect: DialectName, station: Station, request: web.BaseRequest
 ) -> web.StreamResponse:
     """An estimate, made here, so that it costs nothing and sends nothing."""
-    return json_response({"input_tokens": (await _ticket(dialect, station, request)).tokens})
+    count = {"input_tokens": (await _ticket(dialect, station, request)).tokens}
+    return json_response(count | {"object": "response.input_tokens"} if dialect == "responses" else count)
 
 
 async def compact(station: Station, request: web.BaseRequest) -> web.StreamResponse:
@@ -53,6 +54,10 @@ async def decline_websocket(station: Station, request: web.BaseRequest) -> web.S
 
 
 async def _ticket(dialect: DialectName, station: Station, request: web.BaseRequest) -> Ticket:
-    key = await client_key(station, request)
-    body, size = await read_json(request)
-    return Ticket(DIALECTS[dialect].read_request(body), request.headers, size, key)
+    try:
+        key = await client_key(station, request)
+        body, size = await read_json(request)
+        return Ticket(DIALECTS[dialect].read_request(body), request.headers, size, key)
+    except Failure as failure:
+        station.router.trace.turned_away(f"A {dialect} request", failure.message)
+        raise

@@ -61,6 +61,7 @@ def _entry(name: str, target: Target) -> Json:
         "object": "model",
         "type": "model",
         "display_name": name,
+        "lifecycle": "active",
         "created": 0,
         "created_at": "1970-01-01T00:00:00Z",
         "owned_by": target.provider.name,

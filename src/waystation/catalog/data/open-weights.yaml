@@ -6,5 +6,5 @@ families:
   - match: ["*kimi*"]
     all: {plain_schemas: true}
     chat: {reasoning_replay: required, numbered_call_ids: true}
-  - match: ["*qwen*", "*minimax*"]
+  - match: ["*qwen*", "*minimax*", "*glm*"]
     all: {text_tool_calls: true}

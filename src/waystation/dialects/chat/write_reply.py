@@ -95,7 +95,7 @@ class ChatWriter(ReplyWriter):
         if reasoning.dialect != "chat" or not reasoning.state:
             return {}
         self._signatures = reasoning.state.get("calls", [])
-        return without(reasoning.state, ["calls"])
+        return without(reasoning.state, ["calls", "ids"])
 
     def _call(self, call: ToolCall) -> Json:
         written: Json

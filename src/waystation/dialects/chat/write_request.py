@@ -1,5 +1,7 @@
 """A neutral request, already fitted to the model, to a Chat Completions body."""
 
+from msgspec.structs import replace
+
 from waystation.catalog.model import Model
 from waystation.conversation.request import (
     Json,
@@ -88,7 +90,7 @@ class _History:
         first = next((n for n, message in enumerate(messages) if message.role != "system"), len(messages))
         if first:
             parts = [part for message in messages[:first] for part in message.parts]
-            self._written.append({"role": "system", "content": self._flat(parts)})
+            self._written.append({**self._kept(messages[0]), "role": "system", "content": self._flat(parts)})
         for message in messages[first:]:
             if message.role == "tool":
                 self._results(message.parts)
@@ -145,6 +147,8 @@ class _History:
         elif self._needs_reasoning:
             written[field] = FILLER
         written |= {key: sealed(state[key]) for key in STATE_FIELDS if key in state}
+        if isinstance(ids := state.get("ids"), list) and len(ids) == len(self._calls):
+            self._calls = [replace(call, id=own) for call, own in zip(self._calls, ids, strict=True)]
         signatures = state.get("calls")
         return signatures if isinstance(signatures, list) else []
 

@@ -48,7 +48,9 @@ def write_request(request: Request, model: Model) -> Json:
         body = _without_output_format(body)
     elif not same:
         body["output_config"] = {"format": {"type": "json_schema", "schema": request.output.schema}}
-    body = switched(body, request, model.thinking or (None if same else _STANDARD_THINKING))
+    # The dialect's own vendor knows every newer switch and effort that its clients send.
+    if not (same and model.native_tools and request.thinking and body["thinking"]["type"] != "enabled"):
+        body = switched(body, request, model.thinking or (None if same else _STANDARD_THINKING))
     return _with_valid_thinking(body, request)
 
 

@@ -96,7 +96,7 @@ def _items(message: Message, same: bool) -> list[Json]:
         elif type(part) is ToolsLoaded or (type(part) is Native and part.standalone):
             items.append(_with_sealed_state(part.wire))
         elif type(part) is Text and message.role == "assistant":
-            output = [{"type": "output_text", "text": part.text}]
+            output = [{"type": "output_text", "text": part.text, "annotations": []}]
             kept = (same and part.wire) or {}
             if items and kept.get("id") and kept["id"] == items[-1].get("id"):
                 items[-1]["content"] = [*items[-1].get("content", []), *output]  # an id may stand only once

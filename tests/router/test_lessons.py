@@ -1,0 +1,63 @@
+"""An unlisted model's refusal, in the words of real servers, teaches how to ask it."""
+
+import pytest
+from support.provider import Reply
+from support.rig import IMAGE, READ, SCHEMA, error, text_in, user
+
+from waystation.catalog.model import Model
+from waystation.router.fit.lessons import lesson
+
+BODY = {"max_tokens": 64_000, "tools": []}
+TOO_LONG = (
+    "This model's maximum context length is 32768 tokens. "
+    "You requested {} tokens ({} in the messages, 32000 in the completion)."
+)
+
+
+@pytest.mark.parametrize(
+    ("message", "learned"),
+    [
+        ("Invalid max_tokens value, the valid range of max_tokens is [1, 8192]", {"max_output": 8192}),
+        ("max_tokens is too large: 64000. This model supports at most 16384 tokens.", {"max_output": 16384}),
+        ("max_tokens: 64000 > 8192, which is the maximum for model-3-5-20241022", {"max_output": 8192}),
+        ("invalid params, this model does not support max tokens > 1024 (2013)", {"max_output": 1024}),
+        (
+            "'max_tokens' is not supported. Use 'max_completion_tokens'.",
+            {"max_tokens_field": "max_completion_tokens"},
+        ),
+        ("tool_choice 'specified' is incompatible with thinking enabled", {"tool_choices": ("auto",)}),
+        ("tools.function.parameters is not a valid json schema", {"plain_schemas": True}),
+        ("This response_format type is unavailable now", {"output_schema": False}),
+        ("some-model is not a multimodal model", {"vision": False}),
+        ("This model does not support images.", {"vision": False}),
+        ("You uploaded an unsupported image.", None),
+        ("max_tokens is wrong (2013)", None),
+        ("max_tokens must be greater than budget_tokens 2000", None),
+    ],
+)
+def test_what_a_refusal_teaches(message, learned):
+    assert lesson(Model(), BODY, message) == (learned and Model(**learned))
+
+
+def test_each_refusal_is_met_once(pair):
+    rig, _ = pair()
+    rig.answers(
+        error(404, "No endpoints found that support image input"),
+        error(400, "max_tokens must be less than or equal to `1024`"),
+        error(400, "This response_format type is unavailable now"),
+        Reply("{}"),
+    )
+    for _ in range(2):
+        rig.messages([user([IMAGE])], "alone", tools=[READ], output_config={"format": {"schema": SCHEMA}})
+    *_, last = rig.provider.requests
+    assert (len(rig.provider.requests), last.max_output, last.turns[0].images) == (5, 1024, 0)
+
+
+def test_an_output_limit_that_overflows_an_unknown_window_is_lowered(pair):
+    rig, _ = pair()
+    rig.answers(error(400, TOO_LONG.format(72_000, 40_000)))
+    assert "prompt is too long" in rig.post("messages", model="alone", max_tokens=32_000).text
+    assert len(rig.provider.requests) == 1
+    rig.answers(error(400, TOO_LONG.format(37_000, 5000)), Reply("Fits."))
+    assert text_in(rig.messages("word" * 5000, "alone", max_tokens=32_000)) == "Fits."
+    assert 20_000 < rig.sent["max_tokens"] < 32_768 - 5000

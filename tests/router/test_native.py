@@ -1,0 +1,90 @@
+"""What only one dialect has reaches a client of that dialect whole, and goes back as it came."""
+
+import anthropic
+import openai
+import pytest
+from support.provider import Raw
+from support.rig import READ, assistant, body_for, text_in, user
+
+CITATION = {
+    "type": "web_search_result_location",
+    "url": "https://example.com",
+    "title": "Example",
+    "cited_text": "Found",
+    "encrypted_index": "opaque",
+}
+BLOCKS = [
+    {"type": "redacted_thinking", "data": "opaque"},
+    {"type": "thinking", "thinking": "", "signature": "signed"},
+    {"type": "server_tool_use", "id": "srv_1", "name": "web_search", "input": {"query": "q"}},
+    {"type": "web_search_tool_result", "tool_use_id": "srv_1", "content": []},
+    {"type": "text", "text": "Found.", "citations": [CITATION]},
+    {"type": "text", "text": "More.", "next_month": 1},
+]
+ITEMS = [
+    {"type": "image_generation_call", "id": "ig_1", "status": "completed", "result": "AAAA"},
+    {
+        "type": "apply_patch_call",
+        "id": "apc_1",
+        "call_id": "call_1",
+        "status": "completed",
+        "operation": {"type": "delete_file", "path": "a"},
+    },
+]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_paused_search_with_citations_and_redacted_thinking(rig, stream):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    rig.answers(Raw(body={"content": BLOCKS, "stop_reason": "pause_turn", "usage": usage}))
+    messages = anthropic.Anthropic(
+        base_url=rig.node.url, api_key="any", _strict_response_validation=True
+    ).messages
+    asked = body_for("messages", model="anthropic", tools=[READ], thinking={"type": "adaptive"})
+    if stream:
+        with messages.stream(**asked) as events:
+            reply = events.get_final_message()
+    else:
+        reply = messages.create(**asked)
+    assert reply.stop_reason == "pause_turn"
+    messages.create(**asked | {"messages": [user("Hi"), assistant(reply.content)]})
+    assert rig.sent["messages"][1]["content"] == BLOCKS
+
+
+def test_a_hosted_calls_input_is_streamed_as_a_delta(rig):
+    rig.answers(Raw(body={"content": BLOCKS[2:3], "stop_reason": "end_turn"}))
+    _, start, piece, *_ = rig.post("messages", model="messages", stream=True).events()
+    assert (start["content_block"]["input"], piece["delta"]["partial_json"]) == ({}, '{"query":"q"}')
+
+
+@pytest.mark.parametrize("item", ITEMS)
+def test_a_reply_that_is_only_a_built_in_tools_item_is_an_answer(rig, item):
+    rig.answers(Raw(body={"status": "completed", "output": [item]}))
+    client = openai.OpenAI(base_url=f"{rig.node.url}/v1", api_key="any", _strict_response_validation=True)
+    assert client.responses.create(model="responses", input="Hi").to_dict()["output"] == [item]
+    assert rig.responses(model="responses")["output"] == [item]
+    assert rig.post("messages", model="responses").status == 502
+
+
+def test_a_message_of_several_parts_keeps_its_one_id(rig):
+    parts = [{"type": "output_text", "text": text, "annotations": []} for text in ("One", "Two")]
+    message = {"type": "message", "id": "msg_1", "role": "assistant", "content": parts}
+    rig.responses([user("Hi"), message, user("More")], "responses")
+    assert rig.sent["input"][1:-1] == [message]
+
+
+def test_a_chat_system_message_keeps_its_fields(rig):
+    history = [{"role": "system", "content": "Rules", "cache_control": {"type": "ephemeral"}}, user("Hi")]
+    rig.post("chat", history)
+    assert rig.sent["messages"] == history
+
+
+def test_blank_system_text_is_not_sent_to_a_messages_provider(rig):
+    rig.post("chat", [{"role": "system", "content": ""}, user("Hi")], "messages")
+    assert "system" not in rig.sent
+
+
+def test_a_linked_document_is_not_passed_off_as_its_bytes(rig):
+    document = {"type": "document", "source": {"type": "url", "url": "https://example.com/a.pdf"}}
+    assert text_in(rig.messages([user([document])])) == "Hello."
+    assert "https://example.com/a.pdf" in rig.sent["messages"][0]["content"]
