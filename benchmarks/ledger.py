@@ -2,10 +2,11 @@
 
     python benchmarks/ledger.py [ROWS]
 
-Each report is compared with one plain pass over the ledger in the same run.
+Times are CPU times. Each report is compared with one plain pass over the ledger in the same run.
 """
 
 import asyncio
+import os
 import random
 import subprocess
 import sys
@@ -13,7 +14,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from itertools import islice
-from os import environ
 from pathlib import Path
 
 from waystation.admin.operations import find
@@ -36,9 +36,15 @@ QUESTIONS = {
     "logs of an old conversation": ("usage.attempts", {"conversation": "conversation-7"}),
     "audit": ("audit.events", {}),
     "audit of grave events": ("audit.events", {"severity": "error"}),
+    "audit of the year": ("audit.events", {"since": "365d"}),
     "audit of an old day": ("audit.events", {"until": "360d"}),
     "audit verify": ("audit.verify", {}),
 }
+
+
+def cpu_seconds() -> float:
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system
 
 
 def year_of_traffic(count: int) -> Iterator[Attempt]:
@@ -68,12 +74,12 @@ def year_of_traffic(count: int) -> Iterator[Attempt]:
 async def fill(store: Store, count: int) -> None:
     traffic, queueing, writing = year_of_traffic(count), 0.0, 0.0
     while batch := list(islice(traffic, BATCH)):
-        began = time.process_time()
+        began = cpu_seconds()
         for attempt in batch:
             store.ledger.record(attempt)
-        queued = time.process_time()
+        queued = cpu_seconds()
         await store.flush()
-        queueing, writing = queueing + queued - began, writing + time.process_time() - queued
+        queueing, writing = queueing + queued - began, writing + cpu_seconds() - queued
     print(f"CPU a request: {queueing / count * 1e6:.1f} us on its path, {writing / count * 1e6:.1f} off it")
 
 
@@ -82,22 +88,22 @@ async def main(count: int) -> None:
         store = await Store.open(Path(folder), Settings())
         await fill(store, count)
         print(f"On disk: {(Path(folder) / 'store.db').stat().st_size / count:.0f} bytes for each request")
-        began = time.perf_counter()
+        began = cpu_seconds()
         await store.db.read(
             lambda tx: tx.query("SELECT model, SUM(attempt ->> 'cost') FROM ledger GROUP BY model")
         )
-        one_pass = time.perf_counter() - began
+        one_pass = cpu_seconds() - began
         print(f"{'one pass over the ledger':30}{one_pass * 1000:8.0f} ms")
         for name, (operation, parameters) in QUESTIONS.items():
-            found, began = find(operation), time.perf_counter()
+            found, began = find(operation), cpu_seconds()
             await found.run(store, parameters)
-            took = time.perf_counter() - began
+            took = cpu_seconds() - began
             print(f"{name:30}{took * 1000:8.0f} ms {took / one_pass:7.3f} of a pass")
         await store.close()
-        began = time.perf_counter()
+        began = cpu_seconds()
         command = [sys.executable, "-m", "waystation", "usage"]
-        subprocess.run(command, env=environ | {"WAYSTATION_HOME": folder}, check=True, capture_output=True)
-        print(f"{'the whole command, no daemon':30}{(time.perf_counter() - began) * 1000:8.0f} ms")
+        subprocess.run(command, env=os.environ | {"WAYSTATION_HOME": folder}, check=True, capture_output=True)
+        print(f"{'the whole command, no daemon':30}{(cpu_seconds() - began) * 1000:8.0f} ms")
 
 
 if __name__ == "__main__":

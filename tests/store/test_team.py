@@ -90,7 +90,7 @@ def test_a_database_crash_is_survived(team, postgres, provider):
 
     provider.script = crash_in_mid_call
     assert ask(team.one, capped).status == 200
-    refused = ask(team.two, capped)
+    refused = ask(team.one, capped)
     assert (refused.status, refused.headers.get("x-should-retry", "true")) == (503, "true")
     assert "STORE_UNAVAILABLE" in refused.text
     assert ask(team.one, free).status == 200

@@ -36,10 +36,15 @@ class Search(Struct, kw_only=True, forbid_unknown_fields=True, rename="camel"):
 
 def find(tx: Transaction, search: Search) -> list[dict[str, Any]]:
     """Oldest first: the first `limit` after a place, or else the last `limit`."""
+    since, until = moments.parse(search.since), moments.parse(search.until, end=True)
+    first, last = _ids_between(tx, since, until)
     condition, values = where(
         {
-            "at >= ?": moments.parse(search.since),
-            "at <= ?": moments.parse(search.until, end=True),
+            "id >= ?": first,
+            "id <= ?": last,
+            # The sum keeps the planner on the order of ids, where it can stop at the limit.
+            "at + 0 >= ?": since,
+            "at + 0 <= ?": until,
             "category = ?": search.category,
             "type = ?": search.type,
             "details LIKE ?": search.peer and f'%"peer":"{peer_id(tx, search.peer)}"%',
@@ -60,6 +65,13 @@ def peer_id(tx: Transaction, peer: str) -> str:
     """From its name. A peer that has left is known by its id alone."""
     known = tx.query("SELECT node_id, record FROM peers")
     return next((id for id, record in known if msgspec.json.decode(record)["name"] == peer), peer)
+
+
+def _ids_between(tx: Transaction, since: float | None, until: float | None) -> Row:
+    """Events are only roughly in order of time, so this bounds a search without deciding it."""
+    condition, values = where({"at >= ?": since, "at <= ?": until})
+    sql = f"SELECT COALESCE(MIN(id), 1), COALESCE(MAX(id), 0) FROM audit WHERE {condition}"
+    return tx.query(sql, values)[0] if values else (None, None)
 
 
 def _narrowing(search: Search) -> list[str]:

@@ -96,7 +96,7 @@ class Database:
         try:
             with self._transaction(write=True) as tx:
                 outcomes = [
-                    self._isolated(tx, work) if len(jobs) > 1 else (work(tx), None) for work, _ in jobs
+                    self.isolated(tx, work) if len(jobs) > 1 else (work(tx), None) for work, _ in jobs
                 ]
         except Exception as failure:
             outcomes = [(None, failure)] * len(jobs)
@@ -106,7 +106,7 @@ class Database:
             else:
                 future.set_exception(error)
 
-    def _isolated(self, tx: Transaction, work: Callable[[Transaction], Any]) -> tuple[Any, Exception | None]:
+    def isolated(self, tx: Transaction, work: Callable[[Transaction], Any]) -> tuple[Any, Exception | None]:
         """Run one of several jobs so that its own error undoes nobody else's work."""
         tx.execute("SAVEPOINT job")
         try:

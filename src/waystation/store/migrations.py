@@ -60,6 +60,7 @@ CREATE TABLE audit (
     id INTEGER PRIMARY KEY, at REAL NOT NULL, node TEXT NOT NULL, type TEXT NOT NULL, category TEXT NOT NULL,
     severity TEXT NOT NULL, details TEXT, salt TEXT NOT NULL, link TEXT NOT NULL
 );
+CREATE INDEX audit_time ON audit (at);
 CREATE INDEX audit_notable ON audit (id) WHERE category <> 'model' OR severity <> 'info';
 CREATE TABLE vault (
     id TEXT PRIMARY KEY, type TEXT NOT NULL, source TEXT NOT NULL, created REAL NOT NULL, sealed BLOB NOT NULL

@@ -46,7 +46,6 @@ def report(tx: Transaction, period: Period, by: Sequence[Group], limit: int) -> 
     for bound, at in (("day >= ?", moments.parse(period.since)), ("day <= ?", moments.parse(period.until))):
         if at is not None:
             condition, values = f"{condition} AND {bound}", [*values, day_of(at)]
-    [sums] = tx.query(f"SELECT {_SUMS} FROM {table} WHERE {condition}", values)
     rows = []
     if by:
         columns = ", ".join("key_id" if group == "key" else group for group in by)
@@ -56,6 +55,10 @@ def report(tx: Transaction, period: Period, by: Sequence[Group], limit: int) -> 
             f"ORDER BY {order} LIMIT ?",
             [*values, limit + 1],
         )
+    if by and len(rows) <= limit:  # the groups hold everything, which saves a second pass
+        sums = tuple(map(sum, zip(*(row[len(by) :] for row in rows), strict=True)))
+    else:
+        [sums] = tx.query(f"SELECT {_SUMS} FROM {table} WHERE {condition}", values)
     names = _key_names(tx, {row[by.index("key")] for row in rows} if "key" in by else set())
     groups = [
         _labels(dict(zip(by, row, strict=False)), names) | Tally(*row[len(by) :]).view() for row in rows
