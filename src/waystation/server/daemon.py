@@ -27,6 +27,7 @@ from waystation.server.app import App
 from waystation.server.listeners import listen
 from waystation.station import Station
 
+SWEEP_SECONDS, SWEEP_AFTER_CPU_SECONDS = 30, 0.5
 DRAIN_SECONDS = 25  # under the 30 that service managers and `waystation stop` allow
 LONGEST_HEADER = 64 << 10  # bytes; agents put paths and JSON in theirs
 
@@ -77,9 +78,11 @@ class Daemon:
             watcher = asyncio.create_task(watch(self._config, os.environ, self._reload, _keep_settings))
             answering = asyncio.create_task(standby.answer_calls(station))
             _tune_memory()
+            sweeping = asyncio.create_task(_sweep())
             await station.stopping.wait()
             watcher.cancel()
             answering.cancel()
+            sweeping.cancel()
             await _drain(app, runner)
 
     def _require_keys_beyond_loopback(self) -> None:
@@ -138,6 +141,15 @@ def _tune_memory() -> None:
     # Once glibc has seen a block this large freed, it stops handing each large body's pages back to the
     # kernel, only to fault them in for the next.
     bytes(8 << 20)
+
+
+async def _sweep() -> None:
+    """A failed request leaves a small cycle that holds its body. The collector counts objects, not bytes."""
+    while True:
+        worked = time.process_time()
+        while time.process_time() - worked < SWEEP_AFTER_CPU_SECONDS:
+            await asyncio.sleep(SWEEP_SECONDS)
+        gc.collect()
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

@@ -81,6 +81,7 @@ class ClientStream:
 
     def stop_keeping_alive(self) -> None:
         self._keeper.cancel()
+        del self._keeper  # its traceback leads back here, and that cycle would hold the whole exchange
 
     async def _write(self, data: bytes) -> None:
         self._written_at = time.monotonic()
