@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.provider import MODEL, Raw, Reply
+from support.provider import MODEL, Raw, Reply, in_turn
 from support.rig import DIALECTS, IMAGE, PNG, READ, assistant, error, result, text_in, use, user
 
 LATE = [user("Hi"), {"role": "system", "content": "Tokens left: 5"}]
@@ -116,6 +116,14 @@ def test_a_vision_model_describes_each_image_once(pair):
         rig.messages([user([IMAGE])], "alone")
         assert "One red dot." in rig.sent["messages"][0]["content"]
     assert [request.turns[0].images for request in seer.requests] == [1]
+
+
+def test_an_image_is_described_once_the_vision_model_is_paid_for(pair):
+    rig, seer = pair({"vision_model": f"second/{MODEL}"}, models={MODEL: {"content": "text"}})
+    seer.script = in_turn(error(402, "Insufficient Balance"), Reply("One red dot."))
+    for expected in ("cannot read images", "One red dot."):
+        rig.messages([user([IMAGE])], "alone")
+        assert expected in rig.sent["messages"][0]["content"]
 
 
 def test_an_unlisted_model_that_refuses_images_is_learned(pair):

@@ -44,7 +44,7 @@ def test_a_stream_with_no_usage_and_no_done_still_ends(rig):
     )
 
 
-@pytest.mark.parametrize("ending", [[CUT], [60]])
+@pytest.mark.parametrize("ending", [[CUT], [60], [b": hi\n\n", 0.05] * 1200])
 def test_a_whole_answer_stands_if_the_stream_breaks_or_stalls_before_its_usage(pair, ending):
     rig, second = pair(timeout=1)
     rig.answers(Raw(chunks=[tc(0, "a", "read", "{}"), delta("tool_calls"), 0.02, *ending]))

@@ -133,6 +133,8 @@ class Try:
                 held = []
             if self._reader.heard > heard or not heard_at:
                 heard, heard_at = self._reader.heard, time.monotonic()
+            elif self._reader.reason and time.monotonic() - heard_at > connection.patience:
+                return held + self._pass_on(self._reader.feed(b""), b"")
             else:
                 check_heartbeats(connection, heard_at)
 

@@ -37,8 +37,8 @@ class Descriptions:
                 try:
                     text = "".join([event.text for event in await ask(side) if type(event) is Text])
                 except Failure as failure:
-                    if failure.passing:
-                        break  # the others would only wait for the same failure
+                    if failure.cause not in ("invalid", "moderation", "overflow", "empty"):
+                        break  # the others would only meet the same failure
                     text = ""
                 self._known.put(name, text, len(text) + 200)
             described[image.url] = text

@@ -113,6 +113,7 @@ class ChatReader(ReplyReader):
             raise provider_failure(200, dumps(choice.error).encode())
         if choice.finish_reason:
             self.reason = choice.finish_reason
+            self.heard += 1  # its empty delta was no heartbeat
             self._stop_sequence = choice.stop_reason if isinstance(choice.stop_reason, str) else None
 
     def _delta(self, delta: _Delta, whole: bool) -> None:
