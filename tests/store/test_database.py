@@ -73,3 +73,13 @@ async def test_odd_labels_and_absurd_counts_cost_no_other_record(store):
     store.ledger.record(attempt(input=10**30, cost=10**40, provider="liar"))
     assert (await totals(store))[0] == 3
     assert await rows(store, "SELECT SUM(input) FROM spend WHERE provider = 'lab'") == [(200,)]
+
+
+async def test_a_job_that_fails_undoes_the_jobs_nested_in_it(store):
+    def outer(tx):
+        for name in ("first", "second"):
+            store.db.isolated(tx, lambda tx, name=name: facts.put(tx, name, "written"))
+        raise Refusal("LATE", "After the inner jobs.")
+
+    await store.db.run(lambda tx: store.db.isolated(tx, outer))
+    assert await store.db.read(lambda tx: [facts.get(tx, name) for name in ("first", "second")]) == [None] * 2

@@ -14,7 +14,6 @@ from waystation.federation.inbox import Hold
 from waystation.federation.message import ANSWER_TYPES, TASK_TYPES, WORK_TYPES, Message
 from waystation.federation.peers import Peer
 from waystation.federation.quorum import Vote
-from waystation.federation.savepoint import attempt
 from waystation.federation.wire.frames import Ack, Refused
 from waystation.store.database import Transaction
 
@@ -184,7 +183,7 @@ def _dispatch(node: "Node", tx: Transaction, message: Message) -> None:
 
 def _offer_task(node: "Node", tx: Transaction, message: Message) -> bool:
     """A message that cannot be handled is refused alone. Failing the commit would block the link for good."""
-    stays, error = attempt(node.store.db, tx, lambda tx: node.tasks.accept(tx, message))
+    stays, error = node.store.db.isolated(tx, lambda tx: node.tasks.accept(tx, message))
     if isinstance(error, Refusal):
         raise error
     if error:

@@ -14,7 +14,6 @@ from waystation.errors import Refusal
 from waystation.federation import cursors
 from waystation.federation.message import TASK_TYPES, Message
 from waystation.federation.quorum import digest
-from waystation.federation.savepoint import attempt
 from waystation.federation.wire.frames import WINDOW, WINDOW_BYTES, Ack, Refused
 from waystation.lru import Lru
 from waystation.store.database import Transaction, marks
@@ -201,7 +200,7 @@ class Outbox:
 
     def _insert(self, batch: list[Addition], tx: Transaction) -> list[Exception | None]:
         store = self._node.store
-        errors = [attempt(store.db, tx, addition.also)[1] if addition.also else None for addition in batch]
+        errors = [store.db.isolated(tx, addition.also)[1] if addition.also else None for addition in batch]
         rows = [
             (
                 message.recipient,

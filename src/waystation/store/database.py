@@ -109,13 +109,17 @@ class Database:
     def isolated(self, tx: Transaction, work: Callable[[Transaction], Any]) -> tuple[Any, Exception | None]:
         """Run one of several jobs so that its own error undoes nobody else's work."""
         tx.execute("SAVEPOINT job")
+        outcome: tuple[Any, Exception | None]
         try:
-            return work(tx), None
+            outcome = work(tx), None
         except Exception as error:
             if self.engine.refusal(error):
                 raise
             tx.execute("ROLLBACK TO SAVEPOINT job")
-            return None, error
+            outcome = None, error
+        # Jobs nest, and an outer one must roll back to its own savepoint, not to this one.
+        tx.execute("RELEASE SAVEPOINT job")
+        return outcome
 
     @contextmanager
     def _transaction(self, write: bool) -> Iterator[Transaction]:
