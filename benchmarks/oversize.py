@@ -1,4 +1,4 @@
-"""The jobs of limits.py: requests and replies that are large in one way each."""
+"""The jobs of limits.py: requests, replies, messages and files that are large in one way each."""
 
 import json
 from functools import partial
@@ -19,6 +19,50 @@ class Job(NamedTuple):
     answer: object = Reply("Hello.", input_tokens=1)
     client: str = "messages"
     headers: dict | None = None
+
+
+class Operation(NamedTuple):
+    name: str
+    parameters: dict
+
+
+class Command(NamedTuple):
+    arguments: list
+    files: dict
+
+
+def message(payload):
+    return Operation(
+        "federation.send", {"targetNodeId": "peer", "messageType": "status-broadcast", "payload": payload}
+    )
+
+
+def note(size):
+    return Operation("memory.store", {"key": "a", "value": "a " * (size // 2)})
+
+
+def configured(text):
+    return Command(["models"], {"config.yaml": "providers:\n lab:\n  base_url: http://lab.invalid\n" + text})
+
+
+def mapped(n):
+    return configured("model_mapping:\n" + "".join(f"  name-{i}: lab/m{i}\n" for i in range(n)))
+
+
+def aliased(levels):
+    lists = "".join(f"    a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(levels))
+    return configured("  defaults:\n   extra_body:\n    a0: &a0 1\n" + lists)
+
+
+def with_patterns(n):
+    policy = {"patterns": [{"type": "ticket", "pattern": f"T{i}-[0-9]{{6}}"} for i in range(n)]}
+    return Command(
+        ["scan", "--policy", "policy.yaml", "a"], {"policy.yaml": json.dumps(policy), "a": text(MB)}
+    )
+
+
+def scanned(size):
+    return Command(["scan", "a"], {"a": text(size)})
 
 
 def asking(history="Hi", model="chat", **fields):
@@ -52,8 +96,7 @@ def past_items(n):
 
 def secrets(n):
     maker = Maker(1)
-    note = "\n".join(f"token {i}: {maker.github_token()}" for i in range(n))
-    return asking(note, stream=True)
+    return asking("\n".join(f"token {i}: {maker.github_token()}" for i in range(n)), stream=True)
 
 
 def scripted(model, client, reply):
@@ -89,8 +132,8 @@ def nested(levels):
 
 
 def whole_reply(size):
-    message = {"role": "assistant", "content": text(size)}
-    return Job(body_for("messages"), Raw(body={"choices": [{"message": message, "finish_reason": "stop"}]}))
+    choice = {"message": assistant(text(size)), "finish_reason": "stop"}
+    return Job(body_for("messages"), Raw(body={"choices": [choice]}))
 
 
 def long_stream(mb):
@@ -151,15 +194,24 @@ GROWING = {
         1_000,
     ),
     "calls as markup": (lambda n: streaming([delta(content=MARKUP)] * n, "markup", tools=[READ]), 3_000),
+    "bytes of a peer's message": (lambda n: message(text(n)), 100_000),
+    "values in a peer's message": (lambda n: message([f"{i}" for i in range(n)]), 10_000),
+    "names in the settings": (mapped, 2_000),
+    "bytes to scan": (scanned, 2 * MB),
 }
 
 # The job for a size, a size that is served, one that is refused, and what the refusal says.
 LIMITS = {
     "limit: body": (lambda n: asking(text(n * MB)), 63, 65, "64 MB"),
     "limit: nesting": (nested, 300, 100_000, "nested too deep"),
-    "limit: header": (lambda n: asking()._replace(headers={"x-session-id": "a" * n}), 8_000, 9_000, "8190"),
+    "limit: header": (
+        lambda n: asking()._replace(headers={"x-session-id": "a" * n}),
+        65_000,
+        66_000,
+        "65536",
+    ),
     "limit: headers": (
-        lambda n: asking()._replace(headers={f"x-{i}": "a" * 8000 for i in range(n)}),
+        lambda n: asking()._replace(headers={f"x-{i}": "a" * 60_000 for i in range(n)}),
         100,
         200,
         "Too many headers",
@@ -172,4 +224,12 @@ LIMITS = {
     "limit: whole reply": (lambda n: whole_reply(n * MB), 63, 65, "64 MB"),
     "limit: one event": (lambda n: streaming([delta(content=text(n * MB))]), 63, 65, "64 MB"),
     "limit: stream": (long_stream, 250, 260, "256 MB"),
+    "limit: peer's message": (lambda n: message(text(n)), MB - 1000, MB + 1000, "1 MiB"),
+    "limit: peer's nesting": (lambda n: message(json.loads("[" * n + "]" * n)), 100, 101, "100 levels"),
+    "limit: note": (note, 256 << 10, 257 << 10, "256 KiB"),
+    "limit: query": (lambda n: Operation("memory.search", {"query": "a" * n}), 1000, 1001, "1000 characters"),
+    "limit: settings file": (lambda n: configured("#" * n), MB - 100, MB, "1 MB"),
+    "limit: settings values": (aliased, 13, 35, "50000 values"),
+    "limit: policy patterns": (with_patterns, 200, 201, "200 patterns"),
+    "limit: file to scan": (lambda n: scanned(n * 10**6), 255, 257, "256 MB"),
 }

@@ -1,7 +1,6 @@
 """The daemon's life: lock, open, listen, reload, drain."""
 
 import asyncio
-import gc
 import json
 import logging
 import os
@@ -21,13 +20,12 @@ from waystation.config.config import Config
 from waystation.config.watch import watch
 from waystation.errors import Refusal
 from waystation.home import daemon_file, state_dir, write_private
-from waystation.server import logs
+from waystation.server import logs, resources
 from waystation.server.access import is_loopback
 from waystation.server.app import App
 from waystation.server.listeners import listen
 from waystation.station import Station
 
-SWEEP_SECONDS, SWEEP_AFTER_CPU_SECONDS = 30, 0.5
 DRAIN_SECONDS = 25  # under the 30 that service managers and `waystation stop` allow
 LONGEST_HEADER = 64 << 10  # bytes; agents put paths and JSON in theirs
 
@@ -43,6 +41,7 @@ class Daemon:
         self._record = daemon_file(instance)
 
     def run(self, announce: Callable[[str], None]) -> None:
+        resources.allow_open_files()
         lock = FileLock(self._record.with_suffix(".lock"))
         with ExitStack() as stack:
             try:
@@ -77,8 +76,8 @@ class Daemon:
             announce(public_url)
             watcher = asyncio.create_task(watch(self._config, os.environ, self._reload, _keep_settings))
             answering = asyncio.create_task(standby.answer_calls(station))
-            _tune_memory()
-            sweeping = asyncio.create_task(_sweep())
+            resources.tune_memory()
+            sweeping = asyncio.create_task(resources.sweep())
             await station.stopping.wait()
             watcher.cancel()
             answering.cancel()
@@ -132,24 +131,6 @@ async def _drain(app: App, runner: web.BaseRunner) -> None:
     deadline = time.monotonic() + DRAIN_SECONDS
     while app.conversing and time.monotonic() < deadline:
         await asyncio.sleep(0.02)
-
-
-def _tune_memory() -> None:
-    # What start-up made lives for good, so the collector need not look at it again.
-    gc.freeze()
-    gc.set_threshold(20_000)
-    # Once glibc has seen a block this large freed, it stops handing each large body's pages back to the
-    # kernel, only to fault them in for the next.
-    bytes(8 << 20)
-
-
-async def _sweep() -> None:
-    """A failed request leaves a small cycle that holds its body. The collector counts objects, not bytes."""
-    while True:
-        worked = time.process_time()
-        while time.process_time() - worked < SWEEP_AFTER_CPU_SECONDS:
-            await asyncio.sleep(SWEEP_SECONDS)
-        gc.collect()
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

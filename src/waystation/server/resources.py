@@ -1,0 +1,50 @@
+"""The memory and the open files of a process that runs for weeks."""
+
+import asyncio
+import gc
+import sys
+import time
+from contextlib import suppress
+
+OPEN_FILES = 10_240  # the most that every macOS grants
+SWEEP_SECONDS = 30
+SWEEP_AFTER_CPU_SECONDS = 0.5
+
+
+def allow_open_files() -> None:
+    """A call takes two, and a terminal on macOS allows only 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 < soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def tune_memory() -> None:
+    # What start-up made lives for good, so the collector need not look at it again.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    # Once glibc has seen a block this large freed, it stops handing each large body's pages back to the
+    # kernel, only to fault them in for the next.
+    bytes(8 << 20)
+
+
+async def sweep() -> None:
+    """A failed request leaves a small cycle that holds its body. The collector counts objects, not bytes."""
+    while True:
+        worked = time.process_time()
+        while time.process_time() - worked < SWEEP_AFTER_CPU_SECONDS:
+            await asyncio.sleep(SWEEP_SECONDS)
+        gc.collect()
+        _return_free_pages()
+
+
+def _return_free_pages() -> None:
+    """glibc would keep the peak of the largest burst for good."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # other C libraries lack it
+            ctypes.CDLL(None).malloc_trim(0)
