@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from waystation.catalog.lookup import listing, vendors
-from waystation.config.document import Misplaced, Place
+from waystation.config.document import Misplaced, Place, as_path
 from waystation.config.providers import Source
 from waystation.config.routes import Route, Target
 from waystation.config.rules import Profile, RouteSpec
@@ -31,6 +31,11 @@ class Config:
         self.route = lru_cache(1024)(self._route)
         self.profile_for = lru_cache(256)(self._profile_for)
         self._target = lru_cache(1024)(self._find_target)
+        self._roots = [
+            (as_path(written, ("profiles", name, "directories")), name)
+            for name, profile in settings.profiles.items()
+            for written in profile.directories
+        ]
         self._check()
 
     @property
@@ -120,12 +125,8 @@ class Config:
     def _profile_for(self, directory: str) -> str | None:
         """The profile of the nearest directory at or above this one."""
         path = Path(directory).resolve()
-        matches = [
-            (len(root.parts), name)
-            for name, profile in self.settings.profiles.items()
-            for root in (Path(written).expanduser().resolve() for written in profile.directories)
-            if path.is_relative_to(root)
-        ]
+        roots = ((root.resolve(), name) for root, name in self._roots)
+        matches = [(len(root.parts), name) for root, name in roots if path.is_relative_to(root)]
         return max(matches)[1] if matches else None
 
     def _find_target(self, name: str, weight: int) -> Target:

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import UnionType
@@ -98,6 +99,14 @@ def _scalar(loader: yaml.SafeLoader, node: yaml.Node) -> Any:
         return loader.construct_object(node)
     except (ValueError, KeyError):  # a tag such as `!!int` on other text
         return node.value
+
+
+def as_path(text: str, place: Place) -> Path:
+    """Raises Misplaced."""
+    if "\0" not in text:
+        with suppress(RuntimeError):
+            return Path(text).expanduser()
+    raise Misplaced(place, "This is no path. Begin with `~/` for your home folder, or write it in full.")
 
 
 def typed(value: Any, kind: type[T], place: Place = ()) -> T:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from waystation.config.config import Config
 from waystation.config.discovery import discover
-from waystation.config.document import Document, Misplaced, Place, typed
+from waystation.config.document import Document, Misplaced, Place, as_path, typed
 from waystation.config.settings import Settings
 from waystation.errors import Refusal
 from waystation.home import config_file
@@ -63,7 +63,7 @@ def _settings(document: Document | None, environ: Mapping[str, str]) -> Settings
         section = getattr(settings, name)
         written = {field: getattr(section, field) for field in fields}
         paths = {
-            field: str(document.path.parent / Path(text).expanduser())
+            field: str(document.path.parent / as_path(text, (name, field)))
             for field, text in written.items()
             if text
         }
