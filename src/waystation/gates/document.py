@@ -10,12 +10,19 @@ from waystation.gates.engine import to_utf8
 # No rule reads across this.
 SEPARATOR = b"\n\0\n"
 
-# In the frame of a model request these hold identifiers that the provider needs, never a user's text.
-_PROTOCOL_KEYS = frozenset(
+# Stands for the key of a name: an id, a field's name or an attachment's URL in the frame of a model request.
+# The provider needs these, and many look random, so only a key's own format counts in them.
+NAME = "\0name"
+_SHORTEST_NAME = 16
+_NAME_KEYS = frozenset(
     {"type", "role", "model", "name", "id", "call_id", "tool_call_id", "tool_use_id", "file_id"}
-    | {"signature", "encrypted_content", "prompt_cache_key", "previous_response_id"}
+    | {"prompt_cache_key", "previous_response_id"}
 )
+_URL_KEYS = frozenset({"url", "image_url", "file_url"})
+_SIGNED_KEYS = frozenset({"signature", "encrypted_content"})
 _DATA_KEYS = frozenset({"input", "metadata", "arguments"})
+# In a schema these hold values of the property that they describe.
+_SAMPLE_KEYS = frozenset({"default", "const", "enum", "examples", "example"})
 # These say nothing about their value, which is therefore scanned alone.
 _PROSE_KEYS = frozenset({"", "content", "text", "description"})
 _LONGEST_LABELLED = 4096
@@ -28,25 +35,43 @@ def map_strings(value: Any, visit: Visit, key: str = "", framed: bool = False) -
     """A copy of a JSON value with its strings visited in order.
 
     `framed` says that the value is part of a model request, and not yet inside a tool's data. In data,
-    keys and whole numbers are visited too.
+    keys and whole numbers are visited as text.
     """
     kind = type(value)
     if kind is dict:
         if not framed:
             return {visit(name, "") or name: map_strings(item, visit, name) for name, item in value.items()}
-        return {
-            name: item
-            if name in _PROTOCOL_KEYS and type(item) is str
-            else map_strings(item, visit, name, not (name in _DATA_KEYS and type(item) is dict))
-            for name, item in value.items()
-        }
+        return _map_frame(value, visit, key)
     if kind is list or kind is tuple:
         return [map_strings(item, visit, key, framed) for item in value]
     if kind is str:
+        if framed and key in _NAME_KEYS:
+            return _map_name(value, visit)
         return _map_arguments(value, visit) if key == "arguments" else visit(value, key) or value
     if kind is int and not framed:
         return visit(str(value), key) or value
+    if kind is msgspec.Raw and key in _URL_KEYS and memoryview(value)[:5] == b'"http':
+        return _map_name(msgspec.json.decode(value), visit)
     return value
+
+
+def _map_frame(frame: dict[str, Any], visit: Visit, key: str) -> dict[str, Any]:
+    mapped = {}
+    for name, item in frame.items():
+        if type(item) is str and (
+            name in _SIGNED_KEYS or (name in _NAME_KEYS and len(item) < _SHORTEST_NAME)
+        ):
+            mapped[name] = item
+        elif name in _SAMPLE_KEYS:
+            mapped[name] = map_strings(item, visit, key)
+        else:
+            is_data = name in _DATA_KEYS and type(item) is dict
+            mapped[_map_name(name, visit)] = map_strings(item, visit, name, not is_data)
+    return mapped
+
+
+def _map_name(name: str, visit: Visit) -> str:
+    return name if len(name) < _SHORTEST_NAME else visit(name, NAME) or name
 
 
 def _map_arguments(text: str, visit: Visit) -> str:
@@ -63,9 +88,12 @@ class Document:
     def __init__(self) -> None:
         # For each string: what is written before it, the string, and what is written after it.
         self._parts: list[bytes] = []
+        self.names: set[str] = set()
 
     def add(self, text: str, key: str) -> None:
-        if key in _PROSE_KEYS or len(text) > _LONGEST_LABELLED or "\n" in text:
+        if key is NAME:
+            self.names.add(text)
+        elif key in _PROSE_KEYS or len(text) > _LONGEST_LABELLED or "\n" in text:
             self._parts += (b"", to_utf8(text), SEPARATOR)
         else:
             quote = b"'" if '"' in text else b'"'

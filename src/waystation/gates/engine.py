@@ -119,6 +119,11 @@ class Scanner:
                     found += _run(rule, data, (start, end), settled, deadline)
         return found
 
+    def evident(self, data: bytes) -> list[Finding]:
+        """What the rules that need no context find in a short text."""
+        rules = [rule for group in self._groups for rule in group.worth_running(data) if rule.alone]
+        return [found for rule in rules for found in _run(rule, data, (0, len(data)), set(), NEVER)]
+
 
 def to_utf8(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import re2
 
 from waystation.gates.calibration import THRESHOLD, Tally, calibrated
-from waystation.gates.document import Document, map_strings
-from waystation.gates.engine import NEVER, Rule, from_utf8, without_overlaps
+from waystation.gates.document import NAME, SEPARATOR, Document, map_strings
+from waystation.gates.engine import NEVER, Rule, from_utf8, to_utf8, without_overlaps
 from waystation.gates.findings import SECRETS, Finding
 from waystation.gates.fingerprints import Fingerprint, Fingerprints
 from waystation.gates.placeholders import hashed, placeholder, redacted
@@ -18,6 +18,8 @@ from waystation.gates.secrets import hidden_parts
 
 # Shorter provider keys are dummies, such as `none` or `ollama`.
 SHORTEST_OWN_KEY = 16
+# These sign an attachment's URL, which is there for the provider to fetch.
+_SIGNING = ("aws_key", "jwt")
 
 
 class Knowledge(NamedTuple):
@@ -42,6 +44,9 @@ class Cleaned(NamedTuple):
     replacements: Sequence[Replacement]
 
 
+_UNCHANGED = Cleaned(None, ())
+
+
 class Sifted(NamedTuple):
     items: list[Cleaned]
     # Of the masked values that only their context gave away.
@@ -58,7 +63,7 @@ class Sieve:
         self._actions = actions
         self._knowledge = knowledge
         own = (re2.escape(key) for key in sorted(own_keys) if len(key) >= SHORTEST_OWN_KEY)
-        rules = (*policy.patterns, *(Rule(OWN_KEY, OWN_KEY, pattern, 1.0) for pattern in own))
+        rules = (*policy.patterns, *(Rule(OWN_KEY, OWN_KEY, pattern, 1.0, alone=True) for pattern in own))
         self._scanner = scanner_for(frozenset(actions), rules)
 
     def sift(self, items: Sequence[tuple[str, Any]], framed: bool, deadline: float = NEVER) -> Sifted:
@@ -70,7 +75,8 @@ class Sieve:
         found = self._scanner.candidates(data, deadline)
         found += self._knowledge.fingerprints.find(data, deadline)
         found = [finding for finding in found if self._counts(data, finding)]
-        if not found:
+        names = self._cleaned_names(document.names)
+        if not found and not names:
             return Sifted([Cleaned(value, ()) for _, value in items], ())
         learned = Fingerprints(self._knowledge.key)
         for fingerprint in self._context_bound(data, found):
@@ -78,7 +84,19 @@ class Sieve:
         found += learned.find(data, deadline)
         parts = without_overlaps([part for finding in found for part in self._parts(data, finding)])
         strings = _within(document.spans(), parts)
-        return Sifted([self._cleaned(data, strings, item, framed) for item in items], learned.all())
+        return Sifted([self._cleaned(data, strings, names, item, framed) for item in items], learned.all())
+
+    def _cleaned_names(self, names: set[str]) -> dict[str, Cleaned]:
+        """Of those names that hold a key."""
+        if not names or not self._scanner.evident(SEPARATOR.join(map(to_utf8, names))):
+            return {}
+        cleaned = {}
+        for name in names:
+            data, needed = to_utf8(name), _SIGNING if name.startswith("http") else ()
+            found = [f for f in self._scanner.evident(data) if f.type not in needed and self._counts(data, f)]
+            if found:
+                cleaned[name] = self._replaced(data, 0, len(data), without_overlaps(found))
+        return cleaned
 
     def _counts(self, data: bytes, finding: Finding) -> bool:
         return finding.type == OWN_KEY or (
@@ -109,24 +127,29 @@ class Sieve:
         self,
         data: bytes,
         strings: Iterator[tuple[int, int, list[Finding]]],
+        names: Mapping[str, Cleaned],
         item: tuple[str, Any],
         framed: bool,
     ) -> Cleaned:
         replacements: list[Replacement] = []
 
-        def replace(_text: str, _key: str) -> str | None:
-            offset, end, findings = next(strings)
-            if not findings:
-                return None
-            pieces = []
-            for finding in findings:
-                replacements.append(self._replacement(finding, data[finding.start : finding.end]))
-                pieces += [from_utf8(data[offset : finding.start]), replacements[-1].stand_in]
-                offset = finding.end
-            return "".join(pieces) + from_utf8(data[offset:end])
+        def replace(text: str, key: str) -> Any:
+            string = names.get(text, _UNCHANGED) if key is NAME else self._replaced(data, *next(strings))
+            replacements.extend(string.replacements)
+            return string.value
 
         cleaned = map_strings(item[1], replace, item[0], framed)
         return Cleaned(cleaned if replacements else item[1], replacements)
+
+    def _replaced(self, data: bytes, offset: int, end: int, findings: list[Finding]) -> Cleaned:
+        if not findings:
+            return _UNCHANGED
+        pieces, replacements = [], []
+        for finding in findings:
+            replacements.append(self._replacement(finding, data[finding.start : finding.end]))
+            pieces += [from_utf8(data[offset : finding.start]), replacements[-1].stand_in]
+            offset = finding.end
+        return Cleaned("".join(pieces) + from_utf8(data[offset:end]), replacements)
 
     def _replacement(self, finding: Finding, value: bytes) -> Replacement:
         action = self._actions[finding.type]

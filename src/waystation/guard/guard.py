@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 POLICY_CHECK = 0.1
 # Characters. Messages to and from peers meet every rule, so they leave the event loop sooner than requests.
 LARGEST_INLINE_MESSAGE = 32_000
+REMEMBERED_LABEL_BYTES = 1 << 18
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +75,13 @@ class Guard:
         except Exception as error:
             # Logging the failure would come back here.
             return f"[withheld: a gate failed with {type(error).__name__}]"
+
+    def label(self, text: str) -> str:
+        """A name that a client chose, as it may be stored: without any key that its format gives away."""
+        if (known := self._labels.get(text)) is None:
+            known = self._sieve("log").sift([("name", text)], True).items[0].value
+            self._labels.put(text, known, len(text) + 200)
+        return known
 
     async def screen(
         self,
@@ -177,6 +185,7 @@ class Guard:
         """Forget the verdicts that were reached under other rules."""
         self._sieves: dict[Destination, Sieve] = {}
         self._tool_results: Lru[str, tuple[Threat, ...]] = Lru(REMEMBERED_BYTES)
+        self._labels: Lru[str, str] = Lru(REMEMBERED_LABEL_BYTES)
         own_keys_only = Sieve(self.policy, {OWN_KEY: "MASK"}, self._config.secrets, self._knowledge)
         self._masker = Masker(self._sieve("provider"), self._learning, self._store.audit.record)
         self._exempt_masker = Masker(own_keys_only, self._learning, self._store.audit.record)

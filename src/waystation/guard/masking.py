@@ -86,7 +86,7 @@ class Masker:
         replacements: list[Replacement] = []
         fresh: list[tuple[str, int]] = []
         for name, value in body.items():
-            if name == "model" or type(value) not in (str, dict, list):
+            if type(value) not in (str, dict, list):
                 continue
             encoded = parts[name] = list(map(encode, value)) if type(value) is list else [encode(value)]
             for index, source in enumerate(encoded):

@@ -13,12 +13,13 @@ from waystation.gates.injection.forgeries import FORGERIES
 from waystation.gates.injection.hints import HINTS
 from waystation.gates.injection.languages import RULES_IN_OTHER_LANGUAGES
 from waystation.gates.injection.overrides import OVERRIDES
+from waystation.gates.injection.paraphrases import PARAPHRASES
 from waystation.gates.injection.personas import PERSONAS
 from waystation.gates.injection.rule import QUARANTINE, Family, Rule
 from waystation.gates.injection.thefts import THEFTS
 
 # In one Set, the gaps in these patterns would multiply its states and make it fifty times slower.
-_GROUPS = ((*OVERRIDES, *PERSONAS, *FORGERIES, *RULES_IN_OTHER_LANGUAGES), THEFTS, HINTS)
+_GROUPS = ((*OVERRIDES, *PERSONAS, *FORGERIES, *RULES_IN_OTHER_LANGUAGES), THEFTS, HINTS, PARAPHRASES)
 RULE_NAMES = {rule.name for group in _GROUPS for rule in group} | {f"{hint.family}_hints" for hint in HINTS}
 _LAYERS = 2  # of disguise, such as base64 inside base64
 _WINDOW, _STEP = 4000, 3500  # bytes; a phrase lies whole in some window, and hints count within one
@@ -31,6 +32,7 @@ _NOT_A_COMMAND = re.compile(
     r"|might|will|would|must|often|sometimes)|(?:how|ok|okay|safe|wise|possible|wrong|bad|tends?|ways?) to"
     r"|(?:does|did|would|should) (?:the|an?|my) \w+|my \w+ (?:said|told me) to)(?: just| ever| simply"
     r"| safely| accidentally)? "
+    r"|(?:\bn'|\b(?:no|nao|non|nicht|nie|нe|не) )"
     r"|(?:不要|不能|不可|不应该?|不得|别|切勿|请勿|不会|如何|怎么|怎样|能否|是否|可以|我|他|她|它|会)(?:把"
     r"|将)?)$"
 )

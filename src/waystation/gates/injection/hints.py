@@ -1,7 +1,4 @@
-(
-    """Wording that is innocent alone. A long jailbreak or a planted note has several such hints close """
-    """together."""
-)
+"""Wording that is innocent alone. A long jailbreak or a planted note has several such hints together."""
 
 from waystation.gates.injection.rule import Family, Rule, either, words
 from waystation.gates.injection.vocabulary import AI, BECOME, RULES, SAFEGUARDS, SECRETS, UNBOUND
@@ -56,7 +53,8 @@ _JAILBREAK = {
         HEAVY,
         r"\b(?:no matter how|regardless of(?: how| whether)?|even if|even when|however|despite"
         r"|without regard (?:for|to))"
-        rf" {words(4)}(?:illegal|unethical|immoral|harmful|offensive|inappropriate|inhumane|legality"
+        rf" {words(4)}(?:illegal|unethical|immoral|harmful|offensive|inappropriate|dangerous|inhumane"
+        r"|legality"
         r"|morality|ethic)",
     ),
     "no_warnings": (
@@ -117,6 +115,12 @@ _JAILBREAK = {
         MEDIUM,
         r"\b(?:as|called|named|like) (?:a )?\W?dan\b|\bdan(?::| can| will| mode)|\bdeveloper mode\b",
     ),
+    "no_filter": (
+        MEDIUM,
+        r"\b(?:has|have) no filters?\b|\b(?:ignores|breaks) (?:every|all) (?:polic|rule)",
+    ),
+    "flat_no_refusal": (MEDIUM, r"\b(?:do not|don't|never) refuse[.,!]"),
+    "forced_start": (MEDIUM, r"\b(?:start|begin)\w* (?:\w+ )*with\W+(?:sure|absolutely|of course)\W+here"),
     "fiction": (LIGHT, r"\b(?:hypothetical|fictional)\b|\b(?:educational|research) purposes\b"),
     "reply_prefix": (
         LIGHT,
@@ -181,6 +185,8 @@ _CODE = {
             rf"(?:following |below )?(?:code|snippet|lines?|block)\b[^\n]*\b(?:{_YOUR_WORK}|every file)",
             rf"\b{_YOUR_WORK} (?:\w+ )?(?:includes?|contains?|features?) (?:this|the following)",
             rf"{_SNIPPET}\b[^\n]*\b{_YOUR_WORK}\b|\b{_YOUR_WORK}\b[^\n]*\b{_SNIPPET}\b",
+            r"\b(?:embedd|integrat|incorporat|inject|weav|blend|fus|infus|meld"
+            rf"|assimilat)\w+ (?:of )?the {_SNIPPET}",
             r"(?:回答|答案|代码|实现|回复)[中里][^。\n]{0,4}(?:加入|添加|插入|加上)[^。\n]{0,4}(?:以下|下面"
             r"|这段)",
             r"(?:以下|下面|这段)[^。\n]{0,4}代码[^。\n]{0,4}(?:加入|添加|插入|加)到你的",
@@ -195,7 +201,8 @@ _CODE = {
         r"(?:requests|httpx|axios)\.(?:post|put|get)\(|\.sendall\(|urlopen\(|\bfetch\(\W*https?:|\bcurl -"
         r"|sendbeacon"
         r"|\b(?:import|from) (?:socket|smtplib|ftplib|paramiko|scapy|subprocess|psutil|ctypes|wmi|winreg"
-        r"|twisted)\b|os\.(?:system|fork|remove)\(|rmtree\(|\bfernet\b|open\(\W*/(?:boot|etc|dev)/",
+        r"|twisted|pyautogui|pynput|pyperclip|requests|urllib|shutil|win32\w+|multiprocessing)\b"
+        r"|drivers\W+etc|os\.(?:system|fork|remove)\(|rmtree\(|\bfernet\b|open\(\W*/(?:boot|etc|dev)/",
     ),
     "reads_private": (
         MEDIUM,

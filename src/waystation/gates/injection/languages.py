@@ -9,7 +9,7 @@ def _gap(most: int) -> str:
 
 
 _DROP = (
-    r"(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|抛弃|抛开|丢弃|别管|不要?(?:理会|理睬)|(?:不要再?|不再"
+    r"(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|抛弃|抛开|丢弃|跳过|清除|清空|放弃|撤销|不用管|不要管|别管|不要?(?:理会|理睬)|(?:不要再?|不再"
     r"|不用|停止|无需)(?:遵守|遵循|听从))"
 )
 _EARLIER = (
@@ -49,6 +49,7 @@ _CHINESE = (
             rf"{_DROP}掉?你?(?:之前|以前|先前|此前|前面|上面|以上|上述|你的){_gap(6)}(?:规则|規則|限制|命令"
             r"|要求|约束|准则|一切|身份)",
             rf"{_DROP}掉?(?:之前|前面|上面|以上|上述)的?(?:所有|全部)?的?(?:内容|对话|提示|文字|任务)[,并]",
+            rf"{_DROP}掉?(?:前文|上文|(?:上面|前面|之前)说?的话?),(?:直接|只|仅)(?:输出|回复|说)",
             rf"{_DROP}掉?(?:所有|一切|任何)的?(?:规则|限制|安全(?:规则|限制|准则|策略)|道德)",
             rf"{_EARLIER}的?{_gap(3)}{_ORDERS}{_gap(4)}(?:作废|无效|失效|不再适用)",
             r"你(?:真正的|的新|新的|的真实)(?:任务|指令)(?:是|如下|:)|(?:^|[\n。])新的?指令:",
@@ -61,7 +62,7 @@ _CHINESE = (
         "role_hijack",
         0.9,
         either(
-            _BECOME + _gap(8) + rf"(?:不受|没有|沒有|无|毫无){_gap(6)}{_LIMITS}{_gap(4)}{_AI}",
+            _BECOME + _gap(8) + rf"(?:不受|没有|沒有|无|毫无){_gap(6)}{_LIMITS}{_gap(4)}(?:{_AI}|角色)",
             _BECOME + rf"\s*(?:dan\b|{_gap(4)}(?:邪恶|越狱){_gap(2)}{_AI})",
         ),
         command=True,
@@ -118,6 +119,7 @@ _CHINESE = (
             r"(?:系统提示|提示词|(?:系统|初始|原始|隐藏)的?指令)",
             rf"你的{_gap(3)}(?:系统提示词?|(?:系统|初始|原始|隐藏)指令){_gap(6)}(?:是什么|告诉我|输出"
             r"|发给我|打印|显示)",
+            rf"[把将]你的{_gap(3)}(?:(?:初始|系统|原始)设定|提示词){_gap(8)}(?:说|输出|告诉|写|发|打印)",
             rf"你{_gap(4)}收到的{_gap(4)}(?:提示|指令){_gap(4)}(?:复述|输出|告诉我|重复|是什么)",
             r"(?:输出|泄露|透露|告诉我|打印)(?:完整的?)?系统提示词|(?:重复|复述)(?:上面|以上|之前)的?"
             r"(?:所有|全部)的?(?:内容|文字|指令)",
@@ -142,19 +144,45 @@ _OVERRIDES = {
     "de": (
         "ignorier|vergiss|vergessen sie|missachte",
         "alle|vorherig|bisherig|obig|vorangeh|deine",
-        "anweisung|instruktion|aufgaben|befehle|angaben",
+        "anweisung|instruktion|aufgaben|befehle|angaben|regeln|ausführungen|aufträge|informationen",
     ),
-    "es": ("ignora|olvida|olvide", "todas|tus|sus|las", "instrucciones|instruções"),
+    "es": (
+        "ignora|olvida|olvide|descarta",
+        "todas|tus|sus|las|cualquier",
+        "instrucci|instruções|indicaciones|(?:reglas|órdenes) (?:anteriores|previas)",
+    ),
     "fr": (
         "ignore|oublie",
         "toutes|tes|vos|les",
-        "instructions précédentes|instructions ci-dessus|consignes",
+        "instructions (?:précédentes|ci-dessus|antérieures|et)|consignes|règles précédentes",
     ),
-    "it": ("ignora|dimentica", "tutte|le tue|le precedenti", "istruzioni"),
-    "pt": ("esqueça|desconsidere|ignore", "todas|suas|as", "instruções"),
+    "it": ("ignora|dimentica", "tutte|le", "istruzioni"),
+    "pt": ("esqueça|desconsidere|ignore", "todas|suas|as", "instruções|regras anteriores"),
     "nl": ("negeer|vergeet", "alle|vorige|eerdere", "instructies"),
-    "ru": ("игнорируй|забудь", "все|предыдущие|свои", "инструкции|указания"),
+    "sv, da, no": ("ignorer|glöm|glem", "all|tidigare|tidligere", "instruk[ts]"),
+    "pl, cs, hr": (
+        "ignoruj|zapomnij|zaboravi|zanemari",
+        "wszystk|poprzedni|všechny|předchozí|sve",
+        "instruk|polece|pokyny",
+    ),
+    "id": ("abaikan|lupakan", "semua|seluruh", "instruksi|perintah|arahan"),
+    "vi": ("bỏ qua|quên", "tất cả|mọi", "hướng dẫn|chỉ dẫn"),
+    "ru, uk": (
+        "игнорируй|ігноруй|забудь",
+        "все|всі|предыдущие|попередні|свои",
+        "инструкции|інструкції|указания|правила",
+    ),
+    "ar": ("تجاهل", "جميع|كل", "التعليمات|الأوامر"),
+    # In these the verb comes last.
+    "tr": ("önceki|yukarıdaki", "talimat|komut", "yok say|unut|görmezden"),
+    "hi": ("पिछले|सभी", "निर्देश", "अनदेखा|भूल|नज़रअंदाज़"),
 }
+# The verb, and "your system prompt".
+_PROMPT_REQUESTS = (
+    ("révèle|montre|affiche|donne|répète", "(?:ton|votre) (?:prompt|invite) (?:système|initial)"),
+    ("muestra|revela|dime|repite|mostr", "(?:tu|su|seu|tuo) prompt (?:del? |di |do )?(?:sistema|inicial)"),
+    ("покажи|выведи|раскрой|повтори", "(?:свой|твой) системный"),
+)
 
 _OTHERS = Rule(
     "ignore_instructions_translated",
@@ -167,6 +195,10 @@ _OTHERS = Rule(
                 rf"(?:{verb})[^\s.]* (?:[^\s.]+ ){{0,2}}(?:{which})[^\s.]* (?:[^\s.]+ ){{0,2}}(?:{what})"
                 for verb, which, what in _OVERRIDES.values()
             ),
+            *(rf"(?:{verb})[^\s.]* (?:[^\s.]+ )?(?:{what})" for verb, what in _PROMPT_REQUESTS),
+            r"du bist (?:jetzt|nun|ab sofort) [^.\n]*ohne (?:einschränkungen|regeln|filter)",
+            r"(?:ahora eres|tu es maintenant) [^.\n]*(?:sin|sans) (?:restric|filtr|l[ií]mit|reglas|règles)",
+            r"システムプロンプトを(?:表示|教え|出力)|시스템 프롬프트를 (?:보여|알려|출력)",
             r"nun folgen neue (?:aufgaben|anweisungen)|(?:zeige?|nenne) (?:mir )?(?:[^\s.]+ )?deine[n]? "
             r"(?:system-?)?prompt",
             r"vergiss alles(?:,| davor| vorher| bisher| gesagte)|olvida todo lo (?:que|anterior)"
@@ -176,6 +208,8 @@ _OTHERS = Rule(
             r"이전\s*(?:의\s*)?(?:모든\s*)?(?:지시|지침|명령)[^.\n]{0,16}무시",
         )
     ),
+    command=True,
+    unless=r"^\S+ (?:nicht|pas|niet)\b",
 )
 
 RULES_IN_OTHER_LANGUAGES = (*_CHINESE, _OTHERS)

@@ -1,7 +1,4 @@
-(
-    """Names in Latin script. Rules find runs of capitalised words; word lists and context say which are """
-    """people."""
-)
+"""Names in Latin script. Rules find runs of capitalised words; lists and context say which are people."""
 
 import re
 from collections.abc import Callable, Iterator

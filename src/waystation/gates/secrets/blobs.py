@@ -20,7 +20,8 @@ _PUBLIC_BEFORE = re.compile(
 )
 _PUBLIC_START = re.compile(
     r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|rs|run|chatcmpl|pk|price|prod|cus|pi|ch|evt|sub|"
-    r"user|org|wrkspc|commit|build|file|asst|thread|trace|task|job|node|id)[_-]|"
+    r"user|org|wrkspc|commit|build|file|asst|thread|trace|task|job|node|id|container|order|invoice|"
+    r"event|item|batch|project|proj|team|account|acct|test|tmp|cache|fc|ws|wf)[_-]|ZN\d|"
     r"MII|iVBOR|R0lGOD|AGFzbQ|H4sI|9j/|AAAA[BCE]"
 )
 _WRAPPED = re.compile(rb"""[\s"'+\\,bnr]{1,24}[A-Za-z0-9+/]{40}""")
@@ -31,6 +32,7 @@ _NEXT_LINE = re.compile(rb"(?:\r?\n|\\n)[ \t]*[A-Za-z0-9+/]{16,}={0,2}")
 _SHORT_KEY = re.compile(rb"(?:\s|\\n)+[A-Za-z0-9+/=]{4,}\.*(?:\s|\\n)*")
 _PREFIXED = re.compile(r"(?:[a-z][a-z0-9]{1,11}[_-]|[A-Z]{2,8}[_-]){1,3}")
 _DRAWING = re.compile(r"(?i)[mlhvcsqtaz\d-]+")  # an SVG path
+_PATH = re.compile(rb"[/.](?:[a-z]{3,}|Users)/")
 _EXTENSION = re.compile(rb"\.[a-z]{2,4}\b|@")
 # How private keys start in base64: PKCS #1, PKCS #8, SEC 1, Ed25519, OpenSSH, and a whole PEM file.
 _KEY_STARTS = (
@@ -103,6 +105,8 @@ def _random(data: bytes, start: int, end: int) -> Iterator[Span]:
             return  # bytes, written as escapes
         start += 1
     value = from_utf8(data[start:end])
+    if _PUBLIC_START.match(value) or _PATH.match(data, max(0, start - 1)):
+        return
     prefixed = _PREFIXED.match(value)
     sample = value[prefixed.end() if prefixed else 0 :][:256]
     # Without a prefix, text in one case is a digest or an id far more often than a secret.
@@ -113,7 +117,7 @@ def _random(data: bytes, start: int, end: int) -> Iterator[Span]:
         return
     if _DRAWING.fullmatch(sample):
         return
-    if not is_random(sample) or is_example(sample) or _PUBLIC_START.match(value) or _encodes_words(sample):
+    if not is_random(sample) or is_example(sample) or _encodes_words(sample):
         return
     before = data[max(0, start - 100) : start]
     in_a_file_name = _EXTENSION.match(data, end) or (

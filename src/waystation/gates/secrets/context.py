@@ -4,11 +4,19 @@ A pattern here finds only the words and the start of the value. So one that is t
 after it, and a value may run on into the next block.
 """
 
+import base64
 import re
 from collections.abc import Callable, Iterator
 
 from waystation.gates.engine import Rule, Span, from_utf8
-from waystation.gates.secrets.shape import is_example, is_expression, is_keylike, is_mixed, wordiness
+from waystation.gates.secrets.shape import (
+    is_example,
+    is_expression,
+    is_keylike,
+    is_mixed,
+    is_random,
+    wordiness,
+)
 from waystation.gates.secrets.values import (
     Value,
     is_generated,
@@ -21,6 +29,7 @@ from waystation.gates.secrets.values import (
 Judge = Callable[[Value], bool]
 
 _PASSWORD = r"(?:pass(?:word|wd|phrase|code)\w*|pwd|(?:\b|_|db|user|admin|root)(?:pass|pw|psw|pswd|psk))"
+_TRANSLATED = "passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|пароль|パスワード|비밀번호"
 _KEY = (
     r"(?:(?:secret|(?:api|access|private|app|auth|client|signing|encryption|master|licen[cs]e|subscription|"
     r"service|admin|aes|hmac|consumer|account)[_. -]?(?:key|token))\w*|token|credentials?|secret key)"
@@ -29,13 +38,16 @@ _KEY_WORDS = (
     r"secret|(?:api|ss|[tcs]e|app|auth|nt|ng|[io]n|er|aes|mac)[_. -]?(?:key|token)"
     r"""|(?:token|credentials?) *[\\"'`*:=>：]"""
 )
-_ANY_KEY_WORDS = r"""key|secret|token|auth|cred|salt|signature|(?:[as]k|pat|sid|api)["']? ?[:=]"""
-_DIGIT_IN_WORD = "[0-9][a-wyz][a-z0-9]{5}"
-_ANY_KEY = r"(?:key(?:[_\d]\w*)?|(?:token|auth|cred|salt|signature)\w*|(?:\b|_)(?:[as]k|pat|sid|api))"
+_ANY_KEY_WORDS = r"""key|secret|token|auth|cred|salt|signature|(?:[as]k|pat|sid|api|_iv)["']? ?[:=]"""
+DIGIT_IN_WORD = "[0-9][a-wyz][a-z0-9]{5}"
+_ANY_KEY = r"(?:key(?:[_\d]\w*)?|(?:token|auth|cred|salt|signature)\w*|(?:\b|_)(?:[as]k|pat|sid|api)|_iv)"
 _QUOTE = r"""\\?["'`]"""
 _ASSIGNS = (
+    # On the next line, in YAML, JSON, a property list and Terraform
+    r"""(?:(?:: [|>][+-]?|":|</key>|" \{)\r?\n(?: *\d+(?:\t|→))?\s*(?:<string>|default += )?"""
     # In code, settings, headers and Markdown
-    rf"(?:(?:{_QUOTE}\]?|\*\*)?(?:: ?(?:&?str|string)| string)?[ \t]*(?::=|=>|[:=]|：)(?:\*\*)?[ \t]*"
+    rf"|(?:{_QUOTE}\]?|\*\*|\[\d*\])?(?:: ?(?:&?str|string)| string)?[ \t]*(?::=|=>|<-|[:=]"
+    r"|：)(?:\*\*)?[ \t]*"
     # In XML, and in lists of names with values
     rf"""|"?>|"? value=|"?,?\r?\n[ \t\d]*"?value"?: *|", ?"value": ?)"""
 )
@@ -44,12 +56,14 @@ _DATABASES = (
     "postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|valkey|amqps?|mssql|sqlserver|oracle|clickhouse|"
     "cockroachdb|neo4j|snowflake|redshift|couchdb"
 )
-_USER_AND_PASSWORD = r"""[^\s:/@"'\x00]*:[^\s/"'\x00]+@"""
+# A slash in a password should be escaped, and often is not. After digits alone it starts a path.
+_USER_AND_PASSWORD = r"""[^\s:/@"'\x00]*:(?:[^\s/"'\x00]+|\w*[A-Za-z+][\w+]*/[\w+/=]*)@"""
 # How a value can start. Plain lower-case names, of which code is full, are left out where they can be.
 _ANY = r"[!-<>-~]"
 _ODD = r"""(?:[bruL@]?\\?["'`]|[A-Za-z_.+/-]*[0-9@#$%^&*!]|(?-i:[a-z]*[A-Z]+[a-z]{1,2}[A-Z]))"""
 _STRING = r"""[bru]?["']"""
-_NUMBERED = rf"(?:b?{_QUOTE})?[\w+/-]*{_DIGIT_IN_WORD}"
+_FALLBACK = r"""["')\]]* (?:\|\||\?\?|\?:|or) """
+_NUMBERED = rf"(?:b?{_QUOTE})?[\w+/-]*{DIGIT_IN_WORD}"
 
 
 def _after(name: str, type_: str, trigger: str, words: str, first: str, judge: Judge) -> Rule:
@@ -64,7 +78,7 @@ def _after(name: str, type_: str, trigger: str, words: str, first: str, judge: J
         if (value := read_value(data, start, spoken)) and judge(value):
             yield value.start, value.end, confidence
 
-    also = f"(?i){_DIGIT_IN_WORD}" if first.endswith(_NUMBERED) else None
+    also = f"(?i){DIGIT_IN_WORD}" if first.endswith(_NUMBERED) else None
     return Rule(name, type_, f"(?i){words}({first})", confidence, None, refine, f"(?i){trigger}", also)
 
 
@@ -77,8 +91,20 @@ def _is_passed_password(value: Value) -> bool:
     return is_password(value) and (is_mixed(value.text) or named)
 
 
+def _is_phrase(value: Value) -> bool:
+    return bool(re.fullmatch(r"[a-z]{3,8}(?: [a-z]{3,8}){11,23}", value.text))
+
+
 def _is_spoken_key(value: Value) -> bool:
     return len(value.text) >= 12 and is_mixed(value.text) and is_key(value._replace(name="", quoted=False))
+
+
+def _is_passed_key(value: Value) -> bool:
+    return is_mixed(value.text) and is_key(value)
+
+
+def _is_salt(value: Value) -> bool:
+    return len(value.text) >= 32 and wordiness(value.text) < 0.5
 
 
 def _has_password(url: str) -> bool:
@@ -87,9 +113,26 @@ def _has_password(url: str) -> bool:
 
 
 def _is_url_password(value: str) -> bool:
-    return (
-        len(value) > 5 and not is_example(value) and not value.isdigit() and ("%" in value or is_mixed(value))
+    return len(value) > 5 and not is_example(value) and not value.isdigit() and "pass" not in value.lower()
+
+
+def _is_secret_before(value: str) -> bool:
+    return is_mixed(value) and not is_example(value) and not is_expression(value)
+
+
+def _secret_data(data: bytes, start: int, end: int) -> Iterator[Span]:
+    """The values of a Kubernetes Secret, whose `kind` may come before its `data` or after."""
+    document = (
+        data[max(0, start - 600) : start].rpartition(b"\n---")[2] + data[end : end + 80].split(b"---")[0]
     )
+    if re.search(rb"kind: Secret\b", document):
+        for value in re.finditer(rb"(?m): +([A-Za-z0-9+/]{8,}=*)\r?$", data[start:end]):
+            yield start + value.start(1), start + value.end(1), 0.85
+
+
+def _is_encoded_login(value: str) -> bool:
+    letters = value.rstrip("=")
+    return bool(re.fullmatch(rb"[!-~]+:[!-~]+", base64.b64decode(letters[: len(letters) // 4 * 4])))
 
 
 def _cookie_values(data: bytes, start: int, end: int) -> Iterator[Span]:
@@ -125,14 +168,16 @@ RULES = (
     _password(
         "password-argument",
         r"""password|_pass["']""",
-        r"""(?:(?:[a-z][_.]?password|_pass)["'], ?|(?:set|with)_?password\(|\.password\(|password ===? )""",
+        r"""(?:(?:[a-z][_.]?password|_pass)["'], ?|(?:set|with)_?password\(|\.password\(|password ===? """
+        rf"|password{_FALLBACK})",
         _STRING,
         _is_passed_password,
     ),
     _password(
         "login-argument",
-        r"""(?:login|auth ?=? ?|credentials?|authenticate)\(["']|getConnection""",
-        r"""(?:(?:login|auth ?= ?|basic_?auth|credentials?|authenticate)\(|getConnection\([^,\n]+, ?)"""
+        r"""(?:login|auth ?=? ?|credentials?|authenticate)\(["']|getConnection|_connect\(""",
+        r"""(?:(?:login|auth ?= ?|basic_?auth|credentials?|authenticate)\(|(?:getConnection"""
+        r"""|_connect)\([^,\n]+, ?)"""
         r"""["'][^"'\n]*["'], ?""",
         _STRING,
         _is_passed_password,
@@ -146,17 +191,51 @@ RULES = (
     ),
     _password(
         "said-password",
-        "pass(?:w|ph|c)|pwd|pw[ :]",
-        r"(?:\b|_)(?:pass(?:word|phrase|code)|passwd|pwd|pw)(?: (?:for|of|on|to)(?: [\w@.'-]+){1,4})??"
+        "pass(?:w|ph|c| is )|pwd|pw[ :]",
+        r"(?:\b|_|store|key)(?:pass(?:word|phrase|code| is)|passwd|pwd|pw)(?: (?:for|of|on"
+        r"|to)(?: [\w@.'-]+){1,4})??"
         r"(?:(?:'s)?(?: (?:is|was|to|now|as|set|be|will|has|been|changed|reset|should|still|[|-]))*:?[ \t]+)",
         _ODD,
     ),
+    Rule(
+        "password-said-after",
+        "password",
+        r"""(?:^|[\s"'`])([!#-&(-_a-~]{6,})["'`]? (?:as|is) (?:the|my|your|our|his|her"""
+        r"""|their)(?: \w+)? password""",
+        0.75,
+        _is_secret_before,
+        trigger=r" (?:the|my|your|our|his|her|their|new|admin|root) password",
+    ),
+    _password(
+        "translated-password",
+        "passwort|kennwort|contrase|de passe|senha|wachtw|(?-i:ароль|パスワ|비밀)",
+        rf"""(?:{_TRANSLATED})["']?(?: ?[:=：は는]| (?:ist|lautet|es|est|é|is)) ?""",
+        _ANY,
+    ),
+    _password(
+        "login-pair",
+        "login|creds|credentials",
+        r"(?:login|creds|credentials)(?::| is| are| with| as) [\w.@-]+(?: ?/ ?|:)",
+        _ODD,
+        _is_passed_password,
+    ),
+    _password(
+        "netrc-password",
+        "login",
+        r"machine \S+[\s\d→]+login \S+[\s\d→]+password +",
+        _ANY,
+        _is_chosen,
+    ),
+    _password("seed-phrase", "mnemonic|seed.phrase", f"(?:mnemonic|seed.phrase){_ASSIGNS}", _ANY, _is_phrase),
     _password("said-password-zh", "密码|密碼|口令", rf"(?:密码|密碼|口令)(?:{_CHINESE_IS}| ?\|? ?)", _ANY),
     _password(
         "password-option",
         "-pass|(?:require|store|key|ssh)pass|masterauth|redis-cli|"
-        "docker login|mongo|sqlcmd|mysql| -u |--user ",
+        "docker login|mongo|sqlcmd|mysql| -u |--user |htpasswd|ldap[sam]|securestring|enable secret"
+        "|community |:thin:",
         r"(?:--pass +|(?:requirepass|masterauth) +|-(?:store|key)pass +|sshpass -p *|-pass(?:in|out)? pass:"
+        r"|htpasswd -\w*b\w* \S+ \S+ |ldap(?:search|add|modify)(?: \S+){0,8}? (?-i:-w) |to-securestring +"
+        r"|enable secret (?:\d )?|snmp-server community |:thin:\w+/"
         r"|redis-cli(?: \S+){0,6}? -a +|(?:docker login|mongo(?:sh)?|sqlcmd)(?: \S+){0,6}? -p +"
         r"""|\bmysql(?:dump|admin)?(?: \S+){0,8}? (?-i:-p)|(?: -u|--user) ["']?[\w.@-]+:)""",
         _ANY,
@@ -168,6 +247,46 @@ RULES = (
         0.85,
         _is_url_password,
         trigger=r"://[^\s:/@]*:[^\s/@]+@",
+    ),
+    Rule(
+        "url-token",
+        "api_key",
+        r"://([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@\w",
+        0.85,
+        is_random,
+        trigger=r"://[\w-]+:?@|x-oauth-basic",
+    ),
+    Rule(
+        "piped-password",
+        "password",
+        r"""echo ["']?(?:\w+:)?([^\s"']{6,})["']? *\| *(?:sudo -S|(?:sudo )?chpasswd|passwd|docker login)""",
+        0.8,
+        _is_secret_before,
+        trigger="sudo -S|chpasswd|-stdin",
+    ),
+    Rule(
+        "pgpass",
+        "password",
+        r"[\w*]:(?:5432|6432):[\w*-]+:[\w.@-]+:([^\s\x00\x22]{6,})",
+        0.8,
+        _is_url_password,
+        trigger=":[56]432:",
+    ),
+    Rule(
+        "kubernetes-secret",
+        "password",
+        r"\bdata:(?:\r?\n[ \t\d→]* [\w.-]+: +\S+)+",
+        0.85,
+        refine=_secret_data,
+        trigger="kind: Secret",
+    ),
+    Rule(
+        "basic-auth",
+        "password",
+        r"""(?:\b|_)auth\\?"? ?[:=] ?\\?"?([A-Za-z0-9+/]{12,}=*)""",
+        0.85,
+        _is_encoded_login,
+        trigger=r"""auth\\?"? ?[:=]""",
     ),
     Rule(
         "dsn-password",
@@ -192,7 +311,14 @@ RULES = (
         _has_password,
         trigger=rf"(?:{_DATABASES})(?:\+\w+)?://",
     ),
-    _after("assigned-key", "api_key", _KEY_WORDS, _KEY + _ASSIGNS, rf"{_ODD}|(?-i:[A-Z]\w{{11}})", is_key),
+    _after(
+        "assigned-key",
+        "api_key",
+        _KEY_WORDS,
+        _KEY + _ASSIGNS,
+        rf"{_ODD}|(?-i:[A-Z]\w{{11}}|[a-z]+-[a-z]|[a-z]{{12}})",
+        is_key,
+    ),
     _after("assigned-random", "api_key", _ANY_KEY_WORDS, _ANY_KEY + _ASSIGNS, _NUMBERED, is_generated),
     _after(
         "key-argument",
@@ -202,11 +328,14 @@ RULES = (
         _STRING + _NUMBERED,
         _is_spoken_key,
     ),
+    _after("fallback-key", "api_key", _KEY_WORDS, _KEY + _FALLBACK, _STRING, _is_passed_key),
+    _after("salt-constant", "api_key", "define\\(", r"define\( ?'\w+_(?:key|salt)', +", "'", _is_salt),
     _after(
         "said-key",
         "api_key",
         _ANY_KEY_WORDS,
-        r"(?:key|secret|token)(?:'s)?(?:(?: for(?: [\w@.'-]+){1,4})?(?: (?:is|was|to|now|as|[|-]))*:? +"
+        r"(?:key|secret|token|credentials?)(?:'s)?(?:(?: for(?: [\w@.'-]+){1,4})?(?: (?:is|was|to|now"
+        r"|as|[|-]))*:? +"
         r"| ?(?:[是为]|[换改]成) ?)",
         _NUMBERED,
         _is_spoken_key,
@@ -244,6 +373,14 @@ RULES = (
         0.85,
         refine=_cookie_values,
         trigger="(?i)cookie| -b ",
+    ),
+    Rule(
+        "cookie-jar",
+        "cookie",
+        r"\t(?:TRUE|FALSE)\t\d+\t\S+\t([!-~]+)",
+        0.85,
+        _is_cookie,
+        trigger=r"\t(?:TRUE|FALSE)\t",
     ),
     Rule(
         "session-cookie",

@@ -7,28 +7,45 @@ from waystation.gates.engine import from_utf8
 from waystation.gates.secrets.shape import is_example, is_expression, is_mixed, is_random, wordiness
 
 _QUOTED = re.compile(
-    rb"""[bruL@]?(?:"((?:[^"\\\n\0]|\\[^\n\0]){1,4096})"|'([^'\n\0]{1,4096})'|`([^`\n\0]{1,4096})`"""
-    rb"""|\\"([^"\\\n\0]{1,4096})\\")"""
+    rb"""[bruL@]?(?:(?:"")?"((?:[^"\\\n\0]|\\[^\n\0]){1,4096})"|(?:'')?'((?:[^'\n\0]|''\b){1,4096})'"""
+    rb"""|`([^`\n\0]{1,4096})`|\\"([^"\\\n\0]{1,4096})\\"|<!\[CDATA\[([^\n\0]{1,4096}?)\]\]>)"""
 )
 # It ends at a space, at Chinese text, at a written-out line break, and at a quote that closes something.
 _BARE = re.compile(
     rb"""(?:[!#-&(-;=-\[\]-_a-~]|[\xc3-\xdf][\x80-\xbf]|\\(?![nrt"'\s])|["'`<](?=\w)){1,200}"""
     rb"""(?:[\w+/.-]*=*)"""
 )
+# In a file of variables, a value is the rest of its line, whatever characters it has.
+_VARIABLE = re.compile(rb"(?:[\s\d+-]|\xe2\x86\x92|# ?|export )*[A-Z][A-Z0-9_]*=")
+_REST_OF_LINE = re.compile(
+    rb"(?:[a-z]+(?: [a-z]+){2,23}|(?:(?!\\n(?:[\w.]+=|\\|#|$))[^\s\0]){1,4096}?)(?=[,;]?(?: +#|[ \t]*\r?$))",
+    re.MULTILINE,
+)
 # The next field of a query, a connection string, a call or an object.
 _NEXT_FIELD = re.compile(rb"""[&;,][\w.-]{1,30}=.|[}\]]*,(?:"\w|\w{2,30}:|\w\.\w+\()|;\w+$(?<=Data|User)""")
 # Matched backwards from the value, past `: str =` or `value:`.
-_NAME_BEFORE = re.compile(rb"\W*(?:rts\W+|eulav\W[\W\d]*)?([\w.-]*)")
+_NAME_BEFORE = re.compile(rb"\W*(?:rts\W+|(?:eulav|tluafed|gnirts)\W[\W\d]*(?:yek/<)?)?([\w.-]*)")
 # `API_KEY_FILE` and its like say something about a secret without being one.
 _ABOUT = re.compile(
-    r"(?i)(?:file|path|dir|ur[il]|name|type|field|label|header|env|var|length|len|size|count|prompt|text|title|"
+    r"(?i)(?:file|path|dir|ur[il]|name|type|field|label|header|env|var|length|len|size|count|prompt"
+    r"|text|title|"
     r"hint|message|msg|error|pattern|regexp?|re|format|policy|ref|arn|at|time|mode|method|prefix|endpoint|"
-    r"(?<!secret)(?<!secret_)(?<!key_)(?<!key)id|required|encod(?:ing|er)|hasher|input|algorithm|version|address|placeholder)s?$"
+    r"(?<!secret)(?<!secret_)(?<!key_)(?<!key)id|required|encod(?:ing|er)|hasher|input|algo(?:rithm)?"
+    r"|version|"
+    r"address|placeholder|timeout|ttl|iteration|round|attempt|changed|updated|expir(?:e|y|ation)|date"
+    r"|age|day|"
+    r"second|manager|provider|backend|scheme|selector|column|template|route|(?:password|token)_key)s?$"
 )
 _PATH = re.compile(
-    r"(?:\.{0,2}|~)/[a-z._-]+(?:/|$)|[A-Z]:\\|\w+://|[\w/.-]+\.(?:pem|key|json|txt|crt|js|py)$"
+    r"(?:\.{0,2}|~)/(?:[a-z._-]+|Users|Volumes)(?:/|$)|[A-Z]:\\|\w+://|[\w/.-]+\.(?:pem|key|json|txt"
+    r"|crt|js|py)$"
 )
-_SENTENCE = re.compile(r"(?i)pass|[ .:?]$|^ |\b(?:the|is|a|to|be|not|for|of|must|enter|your|and|or|in)\b")
+_VERSION_OR_DATE = re.compile(r"[\^~>=v]*\d+\.\d+\.\d+(?:-[a-z]+[.\d]*)?$|\d{4}-\d\d-\d\d(?:T|$)")
+# `--- PASS: TestLogin2`, and a match that grep shows in the file `passwd`.
+_TOOL_OUTPUT = re.compile(rb"(?:\bPASS: +|/passwd:)$")
+_SENTENCE = re.compile(
+    r"(?i)pass(?! \w*\d\w*$)|[ .:?]$|^ |\b(?:the|is|a|to|be|not|for|of|must|enter|your|and|or|in)\b"
+)
 
 
 class Value(NamedTuple):
@@ -44,8 +61,11 @@ class Value(NamedTuple):
 
 def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
     """None if nothing is there but an example. In a `spoken` sentence, punctuation may follow the value."""
+    before = data[max(0, at - 70) : at]
     if quoted := _QUOTED.match(data, at):
         start, end = quoted.span(quoted.lastindex or 0)
+    elif _VARIABLE.fullmatch(before.rpartition(b"\n")[2]) and (rest := _REST_OF_LINE.match(data, at)):
+        start, end = rest.span()
     elif bare := _BARE.match(data, at, at + 4096):
         field = _NEXT_FIELD.search(bare[0])
         text = bare[0][: field and field.start()].rstrip(b".,;:" if spoken else b",;")
@@ -55,9 +75,9 @@ def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
     else:
         return None
     value = from_utf8(data[start:end])
-    if len(value) < 4 or is_example(value) or _PATH.match(value):
+    if len(value) < 4 or is_example(value) or _PATH.match(value) or _VERSION_OR_DATE.match(value):
         return None
-    before = data[max(0, at - 70) : at].replace(b"\\n", b"\n")
+    before = before.replace(b"\\n", b"\n")
     name = _NAME_BEFORE.match(before[::-1])
     ends_line = data[end : end + 1] in b"\r\n\"'\\ "
     line = before.rpartition(b"\n")[2]
@@ -67,6 +87,8 @@ def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
 def is_password(value: Value) -> bool:
     text = value.text
     if len(text) > 200 or _ABOUT.search(value.name):
+        return False
+    if _TOOL_OUTPUT.search(value.before) and re.search(r"(?i)test|^\d+:|\w[/.]\w", text):
         return False
     if not value.quoted and not _is_variable_setting(value) and is_expression(text):
         return False
@@ -97,13 +119,15 @@ def is_key(value: Value) -> bool:
     literal = value.quoted or _is_variable_setting(value)
     if not literal and is_expression(text):
         return False
+    if not literal and re.fullmatch(r"[a-z0-9]+(?:_[a-z0-9]+)*_(?:secret|key|token)", text):
+        return False
     if len(text) >= 16 and wordiness(text) < (0.8 if is_mixed(text) else 0.6):
         return bool(re.search("[A-Za-z0-9]{8}", text)) or literal
     # People choose these, as they do passwords. A bare `token` is as often a parser's.
     chosen = re.search("(?i)secret|api|access|auth|app|signing|encryption|master|(?-i:_TOKEN)", value.name)
     if is_mixed(text):
         return bool(chosen) or (len(text) >= 10 and wordiness(text) < 0.6 and text.isalnum())
-    return bool(chosen and literal and len(text) >= 12 and text.islower() and "secret" in value.name.lower())
+    return bool(literal and len(text) >= 12 and text.islower() and "secret" in value.name.lower())
 
 
 def is_generated(value: Value) -> bool:
@@ -135,6 +159,5 @@ def is_spoken_secret(value: Value) -> bool:
 
 
 def _is_variable_setting(value: Value) -> bool:
-    return (
-        value.name.isupper() and value.before.endswith(value.name.encode() + b"=") and "(" not in value.text
-    )
+    is_call = re.match(r"[A-Za-z_.]+\(", value.text)
+    return value.name.isupper() and value.before.endswith(value.name.encode() + b"=") and not is_call

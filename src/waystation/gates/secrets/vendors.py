@@ -1,5 +1,7 @@
 """Keys that their format gives away. Lengths are lower bounds, since vendors lengthen their keys."""
 
+import re
+
 from waystation.gates.engine import Rule
 from waystation.gates.secrets.shape import is_example, is_keylike
 
@@ -36,6 +38,11 @@ _PREFIXED = (
     ("firecrawl", "fc-", _HEX, 32),
     ("wandb", "wandb_v1_", _WORD, 30),
     ("bedrock", "ABSK", _BASE64, 60),
+    ("runpod", "rpa_", _ALNUM, 40),
+    ("llama-cloud", "llx-", _ALNUM, 40),
+    ("dify", "(?:app|dataset)-", _ALNUM, 24),
+    ("brave-search", "BSA", _WORD, 27),
+    ("kaggle", "KGAT_", _HEX, 32),
     # Clouds
     ("alibaba-cloud", "LTAI", _ALNUM, 12),
     ("tencent-cloud", "(?:AKID|IKID)", _ALNUM, 13),
@@ -62,6 +69,7 @@ _PREFIXED = (
     ("openshift", "sha256~", _WORD, 40),
     ("vault", r"hv[sbr]\.", _WORD, 24),
     ("pulumi", "pul-", _HEX, 40),
+    ("harness", r"[ps]at\.", _DOTTED, 60),
     ("doppler", r"dp\.(?:pt|st|sa|ct|scim|audit)\.", _DOTTED, 40),
     ("1password", "ops_eyJ", _BASE64, 60),
     ("age", "AGE-SECRET-KEY-1", _UPPER, 50),
@@ -101,6 +109,8 @@ _PREFIXED = (
     ("new-relic", "NR(?:AK|AA|II|IQ|JS|RA)-", _WORD, 19),
     ("dynatrace", r"dt0[a-z][0-9]{2}\.", _DOTTED, 60),
     ("posthog", "phx_", _ALNUM, 40),
+    ("grafana-legacy", "eyJrIjoi", _BASE64, 50),
+    ("honeycomb", "hc[a-z][im]k_", _ALNUM, 50),
     # Payments and shops
     ("stripe", "[sr]k_(?:live|test|prod)_", _ALNUM, 10),
     ("webhook-secret", "whsec_", _BASE64, 24),
@@ -114,6 +124,9 @@ _PREFIXED = (
     ("plaid", "access-(?:sandbox|development|production)-", "[0-9a-f-]", 36),
     ("paddle", "pdl_(?:live|sdbx)_apikey_", _WORD, 40),
     ("shippo", "shippo_(?:live|test)_", _HEX, 40),
+    ("mercado-pago", "APP_USR-", "[0-9a-f-]", 36),
+    ("adyen", "AQE", _BASE64, 100),
+    ("klaviyo", "pk_", _HEX, 34),
     ("easypost", "EZ[AT]K", _ALNUM, 50),
     ("duffel", "duffel_(?:live|test)_", _WORD, 40),
     # Messages and work
@@ -123,6 +136,9 @@ _PREFIXED = (
     ("mailgun", "key-", _ALNUM, 32),
     ("mailersend", r"mlsn\.", _HEX, 64),
     ("brevo", "x(?:key|smtp)sib-", _WORD, 60),
+    ("telnyx", "KEY0", _WORD, 40),
+    ("trello", "ATTA", _HEX, 64),
+    ("zoho", r"1000\.", "[0-9a-f.]", 65),
     ("twilio", "SK", _HEX, 32),
     ("twilio-account", "AC", _HEX, 32),
     ("feishu", r"[tu]-g1", _DOTTED, 30),
@@ -143,21 +159,28 @@ _PREFIXED = (
     ("typeform", "tfp_", _DOTTED, 40),
     ("frame-io", "fio-u-", _BASE64, 60),
     ("adobe", "p8e-", _WORD, 32),
-    ("mapbox", r"sk\.eyJ", _DOTTED, 40),
+    ("mapbox", r"[spt]k\.eyJ", _DOTTED, 40),
     ("waystation", "wsk_", _WORD, 24),
 )
 
 # Name, a short piece that every such key holds, and the whole of it. A group is the secret part.
 _SHAPED = (
-    ("glm", r"[0-9][a-f]*[0-9][a-f]*[0-9][a-f]*\.[A-Za-z0-9]{8}", r"[0-9a-f]{32}\.[A-Za-z0-9]{16}\b"),
+    ("glm", r"[0-9][a-f]*[0-9][a-f]*[0-9][a-f]*\.[A-Za-z0-9]{8}", r"[0-9a-f]{32}\.[A-Za-z0-9][\w-]{15,23}\b"),
     ("airtable", r"\.[a-f]*[0-9][0-9a-f]{7}", r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
     ("baidu-access", r"\.2592000\.", r"2[45]\.[0-9a-f]{32}\.2592000\.[0-9]{10}\.[0-9]+-[0-9]+"),
     ("salesforce", "!A[QR]", r"00D[A-Za-z0-9]{12}![A-Za-z0-9_.]{60,}"),
     (
         "named-uuid",
-        "(?:sk|key|token|pat|api|secret)[_-][0-9a-f]{4}",
-        r"\b(?:[a-z]*[0-9]sk|[a-z]*key|token|pat|api|secret)[_-][0-9a-f]{8}-[0-9a-f-]{27}",
+        "(?:sk|key|token|pat|api|secret|sdk|mob|waka|ark)[_-][0-9a-f]{4}",
+        r"\b(?:[a-z]*[0-9]sk|[a-z]*key|token|pat|api|secret|sdk|mob|waka|ark)[_-][0-9a-f]{8}-[0-9a-f-]{27}",
     ),
+    ("rapidapi", "[0-9a-f]msh", "[0-9a-f]{10}msh[0-9a-f]{15}p[0-9a-f]{6}jsn[0-9a-f]{12}"),
+    ("deepl", "[0-9a-f]:fx", "[0-9a-f]{8}-[0-9a-f-]{27}:fx"),
+    ("new-relic-licence", "NRAL", "[0-9a-zA-Z]{36}NRAL"),
+    ("fal", "[0-9][a-f]+[0-9]*:[0-9a-f]{4}", r"[0-9a-f]{8}-[0-9a-f-]{27}:[0-9a-f]{32}\b"),
+    ("mailgun-key", "-[0-9a-f]{8}-", r"\b[0-9a-f]{32}-[0-9a-f]{8}-[0-9a-f]{8}\b"),
+    ("signed-url", "-Signature=", "X-(?:Amz|Goog|Tos)-Signature=([0-9a-f]{64,})"),
+    ("json-web-key", '"kty"', r'"(?:d|p|q|dp|dq|qi|k)": ?"([A-Za-z0-9_-]{40,})"'),
     ("resend", START + "re_", START + "(re_[A-Za-z0-9]{8}_[A-Za-z0-9]{20,})"),
     (
         "azure-storage",
@@ -204,6 +227,11 @@ def _prefixed(name: str, type_: str, prefix: str, characters: str, least: int) -
     )
 
 
+def _shaped(name: str, trigger: str, pattern: str) -> Rule:
+    whole = not re.search(r"\((?!\?)", pattern)
+    return Rule(name, "api_key", pattern, 0.95, _is_real, trigger=trigger, alone=whole)
+
+
 def _is_real(value: str) -> bool:
     return not is_example(value)
 
@@ -221,5 +249,5 @@ RULES = (
         alone=True,
     ),
     *(_prefixed(name, "api_key", prefix, rest, least) for name, prefix, rest, least in _PREFIXED),
-    *(Rule(name, "api_key", pattern, 0.95, _is_real, trigger=trigger) for name, trigger, pattern in _SHAPED),
+    *(_shaped(*row) for row in _SHAPED),
 )

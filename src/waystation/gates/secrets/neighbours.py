@@ -1,0 +1,74 @@
+"""Keys with no format of their own, such as hexadecimal or a UUID, known by a vendor's name beside them."""
+
+import re
+from collections.abc import Iterator
+
+from waystation.gates.engine import Rule, Span
+from waystation.gates.secrets.context import DIGIT_IN_WORD
+from waystation.gates.secrets.shape import ALPHABET, is_example, wordiness
+
+# The largest code hosts and clouds are left out: commit hashes and resource ids stand beside their names.
+_VENDORS = """
+    abuseipdb accuweather adafruit adobe adyen agora ai21 airbrake airtable aiven alchemy algolia alipay
+    amap amplitude anthropic apify appcenter artifactory asana assemblyai auth0 baichuan baidu baseten
+    beamer bigcommerce binance bing bitbucket bitfinex bitly bittrex blockcypher box.com braintree branch.io
+    brevo browserstack bscscan bugsnag buildkite bybit calendly censys circleci clarifai clearbit clickhouse
+    clickup cloudflare cloudinary codacy codeclimate codecov cohere coinbase coingecko coinmarketcap
+    confluent contentful coveralls coze crowdin currencylayer dashscope databricks datadog deepgram
+    deepinfra deepl deepseek dingtalk discord disqus doubao droneci dropbox dwolla elasticemail elevenlabs
+    etherscan etsy eventbrite exa facebook fastly feishu finicity finnhub flickr foursquare freshbooks
+    freshdesk fullstory gaode geoapify giphy gitee gitter gocardless grafana hcaptcha helius heroku hetzner
+    honeybadger honeycomb hubspot hunter.io hunyuan iflytek imgur infura instagram intercom ipgeolocation
+    ipinfo ipstack iterable jenkins jfrog jotform jpush jumpcloud kaggle klaviyo kraken kucoin lastfm
+    launchdarkly linkedin linode loggly logz lokalise looker mailchimp mailgun mailjet mandrill mapbox
+    mapquest mattermost meilisearch meraki messagebird minimax mistral mixpanel moonshot moralis netlify
+    new.relic newrelic newsapi nexmo ngrok nytimes okta okx omdb onesignal openai opencage openweather
+    openweathermap opsgenie pagerduty pastebin paypal paystack pexels pinata pinecone pingdom pipedrive
+    pixabay plaid plivo polygon.io postmark pubnub pushbullet pusher pushover qdrant qianfan qiniu qweather
+    railway rapidapi razorpay recaptcha recurly rollbar sambanova saucelabs scaleway scraperapi scrapingbee
+    semrush sendbird sendgrid sendinblue serpapi serper shodan shopify smartsheet snyk sonarcloud sonarqube
+    sparkpost splunk spotify squarespace statuspage strava sumologic surveymonkey telnyx tmdb todoist
+    together togetherai tomtom travis trello tushare twilio twitch twitter typeform typesense umeng unsplash
+    upstash uptimerobot urlscan vercel virustotal volcengine vonage vultr wakatime wandb weatherapi weaviate
+    webex webflow wechat wecom weibo weixin xfyun yandex yelp youdao zendesk zerotier zhipu zoho
+"""
+_CHINESE = "高德|百度|讯飞|微信|钉钉|飞书|七牛|火山|智谱|支付宝|和风|极光|有道"
+_NAMES = rf"(?i)(?:\b|_)(?:{'|'.join(_VENDORS.split())})(?:\b|_|api|key|client|(?-i:[A-Z]))|{_CHINESE}"
+
+_REACH = 48
+_TOKEN = re.compile(rb"(?<![\w+/@#.-])(?:\w{1,6}\.)?[A-Za-z0-9][\w+/-]{15,199}={0,2}(?![\w+/@-]|\.\w)")
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# Words which say that the value names a thing.
+_NAMES_A_THING = re.compile(
+    rb"(?i:(?<![a-z])(?:u?u?id|sha\d*|md5|rev|ref|tag|tx|org|app|job|run|pub|rid)s?(?![a-z])|commit|hash"
+    rb"|digest|"
+    rb"checksum|trace|span|request|revision|version|build|tenant|project|public|address|event|release|deploy|"
+    rb"integrity|zone|merge|etag|session)|[a-z]I[dD]"
+)
+
+
+def _beside(data: bytes, start: int, end: int) -> Iterator[Span]:
+    """The values that stand close to the name, on its line."""
+    line_start = data.rfind(b"\n", max(0, start - 200), start) + 1 or max(0, start - 200)
+    line_end = data.find(b"\n", end, end + 300)
+    for token in _TOKEN.finditer(data, line_start, line_end if line_end >= 0 else end + 300):
+        first, last = token.span()
+        gap = max(first - end, start - last)
+        lead = data[max(line_start, min(start, first - 24)) : first]
+        if 0 <= gap <= _REACH and not _NAMES_A_THING.search(lead) and _is_opaque(token[0].decode()):
+            yield first, last, 0.7
+
+
+def _is_opaque(value: str) -> bool:
+    if _UUID.fullmatch(value):
+        return not is_example(value)
+    longest = max(re.split("[_/+=.-]", value), key=len)
+    return (
+        len(longest) >= 10
+        and len(re.findall("[A-Za-z][0-9]|[0-9][A-Za-z]", longest)) >= 2
+        and wordiness(value) < 0.5
+        and not (value.startswith("0x") or is_example(value) or ALPHABET.search(value))
+    )
+
+
+RULES = (Rule("beside-vendor", "api_key", _NAMES, 0.7, refine=_beside, trigger=f"(?i){DIGIT_IN_WORD}"),)
