@@ -17,7 +17,8 @@ from waystation.catalog.model import Model, Thinking
 from waystation.config.load import load
 from waystation.config.routes import Provider, Target
 from waystation.conversation.failure import Failure
-from waystation.conversation.reply import Finish
+from waystation.conversation.reply import Annotation, Finish
+from waystation.conversation.request import Native
 from waystation.conversation.usage import Usage
 from waystation.dialects.sse import Framer
 from waystation.dialects.table import DIALECTS
@@ -97,7 +98,8 @@ def replies(data):
             mender.output_tokens()
             stream = DIALECTS[client].writer(request).stream(events)
             written = [json.loads(line) for line in re.findall(rb"(?m)^data: (\{.*)", stream)]
-            if client == "messages" and b"citations_delta" not in stream:  # which this check does not know
+            passed_through = any(isinstance(event, Annotation | Native) for event in events)
+            if client == "messages" and not passed_through:
                 gather_message(written)
             if isinstance(events[-1], Finish):
                 json.loads(encode(DIALECTS[client].writer(request).whole(events)))

@@ -58,6 +58,18 @@ def test_arguments_that_no_parser_takes_are_the_providers_error(rig, value):
     assert answer.status == 502 and "not a JSON object" in answer.text
 
 
+def test_a_citation_with_no_text_is_not_added_to_another_block(rig):
+    blocks = [{"type": "new", "citations": "?"}, {"type": "text", "citations": [{}]}, TEXT["content_block"]]
+    rig.answers(Raw(body={"content": blocks}))
+    assert rig.post("messages", model="messages").json()["content"][0] == blocks[0]
+
+
+def test_a_thinking_budget_is_checked_beside_an_effort(rig):
+    fields = {"thinking": {"type": "enabled", "budget_tokens": "a"}, "output_config": {"effort": "low"}}
+    answer = rig.post("messages", model="messages", **fields)
+    assert answer.status == 400 and "`budget_tokens`" in answer.text
+
+
 def test_a_name_on_every_fragment_leaves_nested_arguments_whole(rig):
     pieces = ['{"a": [{"b": 1}', ', {"b": "}', '{"}', "]}", '{"a": 2}']
     rig.streams(*(tc(0, None, "read", piece) for piece in pieces), delta("tool_calls"))

@@ -36,6 +36,7 @@ def read_request(body: Json) -> Request:
     for turn in each(body, "messages", _message):
         messages += turn
     thinking = maybe(body, "thinking", dict) or {}
+    budget = maybe(thinking, "budget_tokens", int)
     output = maybe(body, "output_config", dict) or {}
     form = maybe(output, "format", dict) or maybe(body, "output_format", dict)
     choice = maybe(body, "tool_choice", dict)
@@ -52,7 +53,7 @@ def read_request(body: Json) -> Request:
         top_p=number(body, "top_p"),
         stop=stop_sequences(body, "stop_sequences"),
         thinking=thinking.get("type", "disabled") != "disabled",
-        effort=maybe(output, "effort", str) or _effort_for(maybe(thinking, "budget_tokens", int)),
+        effort=maybe(output, "effort", str) or _effort_for(budget),
         output=OutputFormat(maybe(form, "schema", dict)) if form else None,
         wire=body,
         unmapped=tuple([key for key in body if key not in _MAPPED]),

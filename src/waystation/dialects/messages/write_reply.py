@@ -50,7 +50,7 @@ class MessagesWriter(ReplyWriter):
         content: list[Json] = []
         for event in blocks:
             if isinstance(event, Annotation):
-                if content:
+                if content and content[-1]["type"] == "text":
                     content[-1].setdefault("citations", []).append(event.wire)
             elif isinstance(event, BlockStart):
                 self._text_fields = event.wire
