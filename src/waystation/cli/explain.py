@@ -29,9 +29,7 @@ def explain(file: BinaryIO, dialect: str | None, headers: tuple[str, ...], as_js
     if as_json:
         print_json(answer)
         return
-    say(
-        f"Request    {answer['dialect']}, {answer['askedModel']}, about {answer['estimatedTokens']} tokens"
-    )
+    say(f"Request    {answer['dialect']}, {answer['askedModel']}, about {answer['estimatedTokens']} tokens")
     say(f"Goes to    {answer['provider']}/{answer['model']} at {answer['url']}")
     say(f"Because    {answer['reason']}")
     for heading, key in (("Then", "fallbacks"), ("Masked", "masked"), ("Changed", "notes")):

@@ -14,7 +14,9 @@ ModeName = Annotated[str, Meta(pattern=r"(?i)^(hipaa|soc2|gdpr|none)$")]
 
 
 class ComplianceSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    modes: Annotated[ModeName | tuple[ModeName, ...], Meta(description="Any of `hipaa`, `soc2`, `gdpr`.")] = ()
+    modes: Annotated[
+        ModeName | tuple[ModeName, ...], Meta(description="Any of `hipaa`, `soc2`, `gdpr`.")
+    ] = ()
     regions: Annotated[
         tuple[str, ...] | None,
         Meta(description="Under GDPR, the only regions that providers and peers may be in. Any unless set."),
