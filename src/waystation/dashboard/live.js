@@ -1,6 +1,7 @@
 // Shows one view and keeps it up to date.
 //
-// A view has `title()`, `load(query, id)` and `render(data, query)`, and perhaps `filters()` and `back()`.
+// A view has `title()`, `load(query, id)` and `render(data, query)`, and perhaps `filters()`, `back()`
+// and its own `pause`.
 
 import { h, redraw } from "./dom.js";
 import { t } from "./language.js";
@@ -43,7 +44,10 @@ export class Live {
     if (turn !== this.#turn) return;
     this.#content.ariaBusy = "false";
     if (outcome.error?.code === "UNAUTHORIZED") return this.#askForLink();
-    const pause = Math.min(5 * PAUSE, Math.max(PAUSE, PAUSE_PER_LOAD_TIME * (performance.now() - began)));
+    const pause = Math.min(
+      5 * PAUSE,
+      Math.max(this.#view.pause ?? PAUSE, PAUSE_PER_LOAD_TIME * (performance.now() - began)),
+    );
     this.#timer = setTimeout(() => this.#tick(), pause);
     this.#draw(outcome);
   }

@@ -23,6 +23,7 @@ const COLOURS = 6;
 
 export const overview = {
   title: () => t("Overview"),
+  pause: 6000, // it asks the most of the daemon, and changes the least
   filters: () => [
     choice(
       t("Period"),
@@ -77,11 +78,7 @@ const headline = (totals) =>
   h(
     ".stats",
     stat(t("Spend"), usd(totals.usd), t("{0} requests", count(totals.requests))),
-    stat(
-      t("Saving"),
-      totals.savingUsd == null ? NONE : usd(totals.savingUsd),
-      t("vs. the models asked for"),
-    ),
+    stat(t("Saving"), totals.savingUsd == null ? NONE : usd(totals.savingUsd), t("vs. the models asked for")),
     stat(
       t("Cache hit rate"),
       percent(totals.cacheHitRate),
