@@ -55,6 +55,8 @@ def test_a_file_is_read_as_editors_save_it(configured, home, data):
         (LAB + "rules:\n- use: {lab/m: 0}", "line 5, `rules.0.use`"),
         (LAB + "profiles:\n  work: {providers: [lba]}", "line 5.*no provider 'lba'"),
         (LAB.replace("invalid", "invalid:port"), "line 3, `providers.lab.base_url`"),
+        (LAB.replace("lab.invalid", "lab..invalid"), "line 3.*no address"),
+        (LAB + "    proxy: http://proxy.invalid:port", "line 4, `providers.lab.proxy`"),
         ("providers:\n  lab:", "line 2.*base_url"),
         ("providers:\n  deepseek:", "line 2.*DEEPSEEK_API_KEY"),
         ("providers:\n  qwen: {endpoint: mars}", "line 2.*china, international"),

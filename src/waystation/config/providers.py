@@ -28,6 +28,8 @@ class Source:
         if base_url is None:
             raise Misplaced(place, f"The catalog has no {protocol} address for this name. Set `base_url`.")
         elsewhere = _host(base_url, (*place, "base_url")) not in ("127.0.0.1", "localhost", "::1")
+        if settings.proxy not in (None, "direct"):
+            _host(str(settings.proxy), (*place, "proxy"))
         keys = _keys(settings, endpoint, environ)
         if not keys and endpoint.variables and not settings.base_url:
             raise Misplaced(place, f"It has no key. Set {endpoint.variables[0]}, or `api_key`.")
@@ -102,7 +104,7 @@ def _model_fields(written: Fields, place: Place) -> Fields:
 def _host(url: str, place: Place) -> str:
     try:
         parts = urlsplit(url)
-        if parts.hostname and parts.port != 0:
+        if parts.hostname and parts.hostname.encode("idna") and parts.port != 0:
             return parts.hostname
     except ValueError:
         pass
