@@ -42,6 +42,10 @@ class Daemon(NamedTuple):
         """Run an operation. It may take as long as it likes: some wait for a peer."""
         return _exchange(self.url, f"/admin/{operation}", self.token, body=json.dumps(parameters))
 
+    def gateway(self) -> "Gateway":
+        """Its model endpoints, with the owner's key."""
+        return Gateway(self.url, self.call("launch.key")["key"])
+
     def stop(self) -> None:
         self.call("router.stop")
         deadline = time.monotonic() + PATIENCE
@@ -217,5 +221,5 @@ def _exchange(
         case _, {"error": str(code), "message": str(message)} | {
             "error": {"code": str(code), "message": str(message)}
         }:
-            raise Refusal(code.upper(), message)
+            raise Refusal(code.upper(), message.removeprefix(f"{code}: "))
     raise Refusal("GATEWAY_ERROR", f"{url} answered HTTP {response.status}: {json.dumps(answer)[:300]}")

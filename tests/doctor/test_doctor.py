@@ -97,3 +97,13 @@ def test_keys_that_only_the_daemon_has_are_no_problem(new_node, tmp_path):
     node = new_node(env={"HOME": str(tmp_path), "DEEPSEEK_API_KEY": "unused"}).start()
     report = node.json("doctor", env={"DEEPSEEK_API_KEY": ""})
     assert report["ok"] and "only the daemon" in str(report)
+
+
+def test_a_variable_that_only_the_daemon_has_is_no_problem_but_a_bad_file_is(new_node, provider, tmp_path):
+    config = provider.config(api_key="${SCRIPTED_KEY}")
+    node = new_node(config, {"HOME": str(tmp_path), "SCRIPTED_KEY": "unused"}).start()
+    report = node.json("doctor", env={"SCRIPTED_KEY": ""})
+    assert report["ok"] and "only the daemon" in str(report)
+
+    node.configure(config | {"provider": {}})
+    assert not node.json("doctor", env={"SCRIPTED_KEY": ""})["ok"]

@@ -43,11 +43,18 @@ def test_a_missing_client_is_one_line_with_the_fix(new_node, tmp_path):
     assert node.daemon is None
 
 
+def test_help_is_given_even_when_the_client_cannot_start(new_node, tmp_path):
+    done = new_node().run("codex", "--help", env={"PATH": str(tmp_path)})
+
+    assert done.returncode == 0
+    assert done.stdout.startswith("Usage: waystation codex") and "npm install" in done.stderr
+
+
 def test_it_says_what_to_set_and_then_one_variable_is_enough(launch, new_node):
     node = new_node()
     launched = launch(node, "claude")
     assert launched["status"] == 1
-    assert launched["said"].startswith("NO_PROVIDER") and "DEEPSEEK_API_KEY" in launched["said"]
+    assert launched["said"].startswith("NO_PROVIDER: No provider") and "DEEPSEEK_API_KEY" in launched["said"]
 
     launched = launch(node, "claude", env={"DEEPSEEK_API_KEY": "never sent"})
     assert launched["said"].startswith("waystation: deepseek/")

@@ -105,3 +105,17 @@ def test_it_listens_with_tls(new_node, provider, tmp_path):
     with urllib.request.urlopen(url, json.dumps(body_for("chat")).encode(), context=context) as response:
         assert json.load(response)["choices"][0]["message"]["content"] == "Hello."
     assert node.request("/ready").json() == {"status": "ready"}
+
+
+def test_the_log_names_a_request_even_beside_a_vendors_name(new_node, provider):
+    config = {
+        "providers": {"deepseek": {"base_url": provider.url}},
+        "model_mapping": {"default": "deepseek/m"},
+    }
+    node = new_node(config).start()
+    body = {"model": "any", "messages": [{"role": "user", "content": "Hello."}]}
+
+    ids = [node.request("/v1/chat/completions", body).headers["x-request-id"] for _ in range(20)]
+
+    node.stop()
+    assert [id for id in ids if id not in node.output] == []

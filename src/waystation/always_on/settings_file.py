@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, MutableMapping, Sequence
+from collections.abc import MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +11,6 @@ import tomlkit
 from waystation.errors import Refusal
 
 _BOM = "\ufeff"
-
-
-def claude_file(environ: Mapping[str, str]) -> Path:
-    return Path(environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
-
-
-def codex_file(environ: Mapping[str, str]) -> Path:
-    return Path(environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
 
 
 class SettingsFile:

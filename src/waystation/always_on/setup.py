@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from waystation import control
-from waystation.always_on.settings_file import SettingsFile, claude_file, codex_file
+from waystation.always_on.settings_file import SettingsFile
 from waystation.client_setup import CLAUDE_MODELS, CODEX_MODEL, PROVIDER_ID, codex_settings, proxy_exemption
 from waystation.home import state_dir, write_private
 from waystation.launch import claude, codex
@@ -37,7 +37,7 @@ class Receipt(msgspec.Struct):
 
 def apply(client: str, environ: Mapping[str, str]) -> Path:
     """Returns the file that was changed."""
-    path = (claude_file if client == "claude" else codex_file)(environ).absolute()
+    path = (claude if client == "claude" else codex).settings_file(environ).absolute()
     wanted = _claude_values if client == "claude" else _codex_values
     entrance = _entrance()
     # Whatever may refuse does so now, before an earlier setup is taken back.
@@ -93,11 +93,7 @@ def _without(changes: list[Change], file: SettingsFile) -> bytes:
 
 def _entrance() -> Entrance:
     """The main daemon, whose address lasts, and no project: the settings hold in every directory."""
-    gateway = control.team_gateway()
-    if gateway is None:
-        daemon = control.ensure_daemon()
-        gateway = control.Gateway(daemon.url, daemon.call("launch.key")["key"])
-    return Entrance(gateway, {}, [])
+    return Entrance(control.team_gateway() or control.ensure_daemon().gateway(), {}, [])
 
 
 def _claude_values(entrance: Entrance, file: SettingsFile, environ: Mapping[str, str]) -> Values:

@@ -2,13 +2,12 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from waystation.cli.output import json_option, print_json, say
-from waystation.cli.usage import local_time
+from waystation.cli.output import json_option, local_time, options, print_json, say
 from waystation.control import call
 from waystation.store.audit_export import Format, render
 
@@ -16,7 +15,7 @@ PAGE = 5000
 SHOWN = 100
 
 _CATEGORIES = ["discovery", "handshake", "message", "pii", "security", "consensus", "model", "admin"]
-_OPTIONS = [
+_options = options(
     click.option(
         "--since", metavar="TIME", help="From then: 2027-01-31, 2027-01-31T09:00+08:00, today or 12h."
     ),
@@ -39,29 +38,23 @@ _OPTIONS = [
     click.option("--limit", type=int, help=f"The latest so many. Default: {SHOWN}, and all for --export."),
     click.option("--export", type=click.Choice(["json", "ndjson", "csv"]), help="Print in this format."),
     json_option,
-]
-
-
-def _options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 @click.group(invoke_without_command=True)
 @_options
 @click.pass_context
-def audit(context: click.Context, /, **options: Any) -> None:
+def audit(context: click.Context, /, **given: Any) -> None:
     """Read or export the audit log, oldest first."""
     if not context.invoked_subcommand:
-        _list(**options)
+        _list(**given)
 
 
 @click.command("audit")
 @_options
-def listing_command(**options: Any) -> None:
+def listing_command(**given: Any) -> None:
     """Read or export the audit log, without model traffic."""
-    _list(federation=True, **options)
+    _list(federation=True, **given)
 
 
 @audit.command()
@@ -91,6 +84,7 @@ def _list(export: Format | None, as_json: bool, limit: int | None, **filters: An
     if export:
         pieces = render(export, _and_following(events, filters) if whole else events)
         sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
+        sys.stdout.buffer.flush()  # here, where Click ends quietly if the reader has left
     elif as_json:
         print_json(events)
     elif events:

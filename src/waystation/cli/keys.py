@@ -1,24 +1,21 @@
 """`waystation keys`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from waystation.cli.output import json_option, print_json, print_table, say
-from waystation.cli.usage import dollars
+from waystation.cli.output import dollars, json_option, options, print_json, print_table, say
 from waystation.control import call
 
-
-def _budget_options(command: Callable[..., None]) -> Callable[..., None]:
-    periods = click.Choice(["total", "day", "month"])
-    command = click.option("--period", type=periods, help="What the caps cover, in UTC. At first: total.")(
-        command
-    )
-    command = click.option("--max-tokens", metavar="N", help="The most tokens, in and out; or `none`.")(
-        command
-    )
-    return click.option("--max-usd", metavar="N", help="The most dollars; or `none`.")(command)
+_budget_options = options(
+    click.option("--max-usd", metavar="N", help="The most dollars; or `none`."),
+    click.option("--max-tokens", metavar="N", help="The most tokens, in and out; or `none`."),
+    click.option(
+        "--period",
+        type=click.Choice(["total", "day", "month"]),
+        help="What the caps cover, in UTC. At first: total.",
+    ),
+)
 
 
 @click.group()
@@ -83,8 +80,8 @@ def revoke(name: str, as_json: bool) -> None:
     _report(call("keys.revoke", name=name), as_json)
 
 
-def _budget(options: dict[str, str | None]) -> dict[str, str | None]:
-    named = {"maxUsd": options["max_usd"], "maxTokens": options["max_tokens"], "period": options["period"]}
+def _budget(given: dict[str, str | None]) -> dict[str, str | None]:
+    named = {"maxUsd": given["max_usd"], "maxTokens": given["max_tokens"], "period": given["period"]}
     return {name: None if value == "none" else value for name, value in named.items() if value is not None}
 
 

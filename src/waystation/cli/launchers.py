@@ -20,23 +20,32 @@ Prepare = Callable[[Entrance, Sequence[str], Mapping[str, str]], Launch]
 
 
 class Launcher(click.Command):
-    """Every argument is the client's, `--help` and `--` included."""
+    """Every argument is the client's, `--` included, and `--help` too if the client can start."""
 
-    def __init__(self, program: str, title: str, package: str, prepare: Prepare) -> None:
+    def __init__(self, program: str, title: str, prepare: Prepare) -> None:
         summary = f"Run {title} through the gateway, starting the daemon if need be. ARGS pass through."
         super().__init__(program, help=summary, options_metavar="[ARGS]...", add_help_option=False)
-        self.program, self.package, self.prepare = program, package, prepare
+        self.program, self.prepare = program, prepare
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.args = args
         return args
 
     def invoke(self, ctx: click.Context) -> None:
-        program = find_program(self.program, self.package)
+        try:
+            self._launch(ctx.args)
+        except Refusal as refusal:
+            if ctx.args not in (["--help"], ["-h"]):
+                raise
+            say(ctx.get_help())
+            _tell(refusal.message)
+
+    def _launch(self, arguments: list[str]) -> None:
+        program = find_program(self.program)
         was_running = control.running()
         entrance = enter()
         try:
-            launch = self.prepare(entrance, ctx.args, os.environ)
+            launch = self.prepare(entrance, arguments, os.environ)
         except Refusal as refusal:
             # The next try will come with a key, which only a new daemon can read.
             if refusal.code == "NO_PROVIDER" and not was_running and (started := control.running()):
@@ -46,9 +55,9 @@ class Launcher(click.Command):
         become(program, launch)
 
 
-claude = Launcher("claude", "Claude Code", "@anthropic-ai/claude-code", claude_code.prepare)
-codex = Launcher("codex", "Codex", "@openai/codex", codex_cli.prepare)
-opencode = Launcher("opencode", "OpenCode", "opencode-ai", opencode_cli.prepare)
+claude = Launcher("claude", "Claude Code", claude_code.prepare)
+codex = Launcher("codex", "Codex", codex_cli.prepare)
+opencode = Launcher("opencode", "OpenCode", opencode_cli.prepare)
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """The `waystation` command. A subcommand's module is imported only when it runs, to start quickly."""
 
 import importlib
+import io
 import sys
 from typing import NoReturn
 
@@ -67,6 +68,8 @@ def waystation() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows is not UTF-8
     try:
         sys.exit(waystation(prog_name="waystation", standalone_mode=False))
     except Refusal as refusal:

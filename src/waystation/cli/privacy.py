@@ -1,12 +1,10 @@
 """`waystation consent` and `waystation erase`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from waystation.cli.output import json_option, print_json, print_table, say
-from waystation.cli.usage import local_time
+from waystation.cli.output import json_option, local_time, options, print_json, print_table, say
 from waystation.control import call
 
 
@@ -27,10 +25,17 @@ def consent(context: click.Context, as_json: bool) -> None:
         say("No consent is recorded. Record one with `waystation consent grant provider NAME`.")
 
 
-def _party(command: Callable[..., None]) -> Callable[..., None]:
-    help = "`model` for a provider; `tasks`, `memory` or `context` for a peer. All unless given."
-    command = click.option("--purpose", "purposes", multiple=True, help=help)(json_option(command))
-    return click.argument("kind", type=click.Choice(["provider", "peer"]))(click.argument("name")(command))
+_party = options(
+    click.argument("kind", type=click.Choice(["provider", "peer"])),
+    click.argument("name"),
+    click.option(
+        "--purpose",
+        "purposes",
+        multiple=True,
+        help="`model` for a provider; `tasks`, `memory` or `context` for a peer. All unless given.",
+    ),
+    json_option,
+)
 
 
 @consent.command()

@@ -9,8 +9,7 @@ from urllib.parse import urlencode
 import click
 
 from waystation import control
-from waystation.cli.output import json_option, print_json, say
-from waystation.cli.usage import dollars
+from waystation.cli.output import dollars, json_option, print_json, say
 from waystation.client_setup import project_header
 from waystation.errors import Refusal
 
@@ -60,7 +59,7 @@ def _figures(conversation: str, asked: str) -> dict[str, Any]:
     if gateway := control.team_gateway():
         report = gateway.get(f"/v1/usage?{urlencode({'conversation': conversation})}")
     elif daemon := next(iter(control.all_running()), None):
-        gateway = control.Gateway(daemon.url, daemon.call("launch.key")["key"])
+        gateway = daemon.gateway()
         report = daemon.call("usage.report", conversation=conversation)
         attempts = daemon.call("usage.attempts", conversation=conversation, limit=LOOKED_BACK)
         answered = [each["model"] for each in attempts if (each["kind"], each["outcome"]) == ("main", "ok")]

@@ -2,14 +2,12 @@
 
 import json
 import time
-from collections.abc import Callable
-from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
 import click
 
-from waystation.cli.output import json_option, print_json, print_table, say
+from waystation.cli.output import dollars, json_option, local_time, options, print_json, print_table, say
 from waystation.control import call, team_gateway
 
 Json = dict[str, Any]
@@ -25,12 +23,7 @@ _FILTERS = {
     "--conversation": "Only this conversation.",
     "--outcome": "Only this outcome, such as ok or rate; `failed` for every failure.",
 }
-
-
-def _filters(command: Callable[..., None]) -> Callable[..., None]:
-    for name, help in reversed(_FILTERS.items()):
-        command = click.option(name, help=help)(command)
-    return command
+_filters = options(*(click.option(name, help=help) for name, help in _FILTERS.items()))
 
 
 @click.command()
@@ -46,15 +39,15 @@ def _filters(command: Callable[..., None]) -> Callable[..., None]:
 @_filters
 @click.option("--limit", default=100, show_default=True, help="The most groups to show.")
 @json_option
-def usage(as_json: bool, **options: Any) -> None:
+def usage(as_json: bool, **given: Any) -> None:
     """Report tokens and spend, the cache hit rate, and the saving against the models that were asked for."""
-    asked = {name: value for name, value in options.items() if value is not None}
+    asked = {name: value for name, value in given.items() if value is not None}
     team = team_gateway()
     report = team.get(f"/v1/usage?{urlencode(asked, doseq=True)}") if team else call("usage.report", **asked)
     if as_json:
         print_json(report)
     elif report["attempts"]:
-        _print_report(report, options["by"])
+        _print_report(report, given["by"])
     else:
         say("No requests to report. `waystation claude` or `waystation codex` will make some.")
 
@@ -81,17 +74,6 @@ def logs(request_id: str | None, follow: bool, limit: int, as_json: bool, **filt
     else:
         for attempt in found:
             say(_details(attempt) if request_id else _line(attempt))
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    places = 2 if abs(amount) >= 1 or not amount else 4 if abs(amount) >= 0.001 else 6
-    return f"{'-' if amount < 0 else ''}${abs(amount):,.{places}f}"
-
-
-def local_time(moment: str) -> str:
-    return datetime.fromisoformat(moment).astimezone().strftime("%Y-%m-%d %H:%M:%S")
 
 
 def _print_report(report: Json, by: tuple[str, ...]) -> None:

@@ -4,8 +4,7 @@ import sys
 
 import click
 
-from waystation.cli.output import json_option, print_json, print_table, say
-from waystation.cli.usage import local_time
+from waystation.cli.output import json_option, local_time, print_json, print_table, say
 from waystation.control import call
 
 

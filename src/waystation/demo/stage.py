@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-from waystation.control import PATIENCE, Daemon, Gateway, read_record
+from waystation.control import PATIENCE, Daemon, read_record
 from waystation.demo.provider import MODEL, ScriptedProvider
 from waystation.demo.script import Reply, Request
 from waystation.errors import Refusal
@@ -30,7 +30,7 @@ class Stage:
         self.folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="waystation-demo-")))
         self.provider = cleanup.enter_context(ScriptedProvider(idle_script))
         self.daemon = self.start_daemon("gateway")
-        self.gateway = Gateway(self.daemon.url, self.daemon.call("launch.key")["key"])
+        self.gateway = self.daemon.gateway()
 
     def start_daemon(self, name: str, **sections: Any) -> Daemon:
         """A daemon whose home is `folder / name`, and whose models are all the scripted one."""

@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from waystation import __version__, control
@@ -14,6 +15,13 @@ from waystation.doctor.check import Check
 from waystation.doctor.clients import check_clients, check_proxy
 from waystation.doctor.providers import check_providers
 from waystation.errors import Refusal
+
+_UNCHECKED = Check(
+    "warning",
+    "providers",
+    "They were not checked, since only the daemon has their keys.",
+    "Set the keys in this terminal too.",
+)
 
 
 def examine() -> list[Check]:
@@ -26,18 +34,26 @@ def examine() -> list[Check]:
         path = Path(daemon.config) if daemon and daemon.config else None
         config = load(path, saved_variables() | dict(os.environ))
     except Refusal as refusal:
-        checks.append(Check("problem", "settings", refusal.message))
+        checks += _unloaded(refusal, daemon)
     else:
         url = url or f"http://127.0.0.1:{config.settings.server.port}"
         checks.append(Check("ok", "settings", str(config.path or "There is no file, and none is needed.")))
         checks.append(_running(daemon) if daemon else _startable(config))
         if daemon and not config.providers and daemon.call("router.providers"):
-            message = "They were not checked, since only the daemon has their keys."
-            checks.append(Check("warning", "providers", message, "Set the keys in this terminal too."))
+            checks.append(_UNCHECKED)
         else:
             checks += asyncio.run(check_providers(config))
     checks += [check_proxy(os.environ), *check_clients(url, os.environ)]
     return [*checks, *(_federation(daemon) if daemon else ())]
+
+
+def _unloaded(refusal: Refusal, daemon: control.Daemon | None) -> list[Check]:
+    """Settings that this terminal cannot load are still sound if they load with the daemon's variables."""
+    if daemon:
+        with suppress(Refusal):
+            daemon.call("models.check_settings")
+            return [Check("ok", "settings", str(daemon.config)), _running(daemon), _UNCHECKED]
+    return [Check("problem", "settings", refusal.message)]
 
 
 def _team(team: control.Gateway) -> Check:

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from waystation.always_on.settings_file import SettingsFile, claude_file, codex_file
+from waystation.always_on.settings_file import SettingsFile
 from waystation.client_setup import PROVIDER_ID
 from waystation.doctor.check import Check
 from waystation.errors import Refusal
-
-_PACKAGES = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex"}
+from waystation.launch import claude, codex
+from waystation.launch.command import PACKAGES
 
 
 def check_proxy(environ: Mapping[str, str]) -> Check:
@@ -26,14 +26,14 @@ def check_proxy(environ: Mapping[str, str]) -> Check:
 
 
 def check_clients(url: str | None, environ: Mapping[str, str]) -> Iterator[Check]:
-    for name, package in _PACKAGES.items():
+    for name in ("claude", "codex"):
         if program := shutil.which(name):
             yield Check("ok", name, f"Installed at {program}.")
         else:
-            yield Check("warning", name, "It is not on PATH.", f"To use it: npm install -g {package}")
+            yield Check("warning", name, "It is not on PATH.", f"To use it: npm install -g {PACKAGES[name]}")
     project = (Path.cwd() / ".claude" / name for name in ("settings.json", "settings.local.json"))
-    files = [("claude", path) for path in dict.fromkeys((claude_file(environ), *project))]
-    for name, path in (*files, ("codex", codex_file(environ))):
+    files = [("claude", path) for path in dict.fromkeys((claude.settings_file(environ), *project))]
+    for name, path in (*files, ("codex", codex.settings_file(environ))):
         try:
             settings = SettingsFile(path).document
         except Refusal as refusal:
@@ -49,10 +49,7 @@ def _claude_bypass(settings: Mapping[str, Any], url: str | None) -> str | None:
     for name, value in variables.items() if isinstance(variables, dict) else ():
         if name == "ANTHROPIC_BASE_URL" and str(value).rstrip("/").replace("localhost", "127.0.0.1") != url:
             return f"env.{name}"
-        if name.removeprefix("CLAUDE_CODE_USE_") in ("BEDROCK", "VERTEX", "FOUNDRY") and value not in (
-            "",
-            "0",
-        ):
+        if name.startswith("CLAUDE_CODE_USE_") and claude.LEFTOVERS.match(name) and value not in ("", "0"):
             return f"env.{name}"
     return None
 

@@ -50,6 +50,10 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
     return Launch(command, kept | variables | CLAUDE_MANAGED, destination, notes)
 
 
+def settings_file(environ: Mapping[str, str]) -> Path:
+    return Path(environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "settings.json"
+
+
 def route_variables(entrance: Entrance, asked: str, destination: Destination) -> dict[str, str]:
     model = _name_for(asked, destination)
     variables = claude_variables(*entrance.gateway, model, destination.context_window, entrance.headers)
@@ -82,9 +86,8 @@ def is_claude(destination: Destination) -> bool:
 
 def _saved_mode(passed: dict[str, Any], environ: Mapping[str, str]) -> Any:
     """The permission mode that the settings choose, by Claude Code's own order of precedence."""
-    user = Path(environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     layers = [passed]
-    for file in (".claude/settings.local.json", ".claude/settings.json", str(user / "settings.json")):
+    for file in (".claude/settings.local.json", ".claude/settings.json", str(settings_file(environ))):
         with suppress(Refusal):  # a missing file is usual, and Claude Code reports a broken one
             layers.append(read_settings(file))
     return next(filter(None, (layer.get("permissions", {}).get("defaultMode") for layer in layers)), None)

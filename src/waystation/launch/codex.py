@@ -24,15 +24,15 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
             "INVALID_ARGUMENT",
             "--oss and model_provider would go around the gateway. Choose with -m PROVIDER/MODEL instead.",
         )
-    home = Path(environ.get("CODEX_HOME") or Path.home() / ".codex")
+    saved = settings_file(environ)
     choices = [
         *take_option(arguments, "-m", "--model")[0],
         overrides.get("model"),
         *(
-            _saved_model(home / f"{name}.config.toml")
+            _saved_model(saved.parent / f"{name}.config.toml")
             for name in take_option(arguments, "-p", "--profile")[0]
         ),
-        _saved_model(home / "config.toml"),
+        _saved_model(saved),
     ]
     asked = next(filter(None, choices), CODEX_MODEL)
     destination = entrance.destination(asked)
@@ -43,6 +43,10 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
     settings["model_catalog_json"] = private_file(catalog_for(entrance, asked, destination))
     variables = {KEY_VARIABLE: entrance.gateway.key, **proxy_exemption(environ)}
     return Launch([*codex_arguments(settings), *arguments], {**environ, **variables}, destination)
+
+
+def settings_file(environ: Mapping[str, str]) -> Path:
+    return Path(environ.get("CODEX_HOME") or Path.home() / ".codex") / "config.toml"
 
 
 def catalog_for(entrance: Entrance, asked: str, destination: Destination) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from waystation.errors import Refusal
 from waystation.home import state_dir, write_private
 from waystation.launch.gateway import Destination
 
+PACKAGES = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex", "opencode": "opencode-ai"}
+
 
 class Launch(NamedTuple):
     arguments: list[str]
@@ -22,10 +24,10 @@ class Launch(NamedTuple):
     notes: Sequence[str] = ()
 
 
-def find_program(name: str, package: str) -> str:
+def find_program(name: str) -> str:
     if program := shutil.which(name):
         return program
-    raise Refusal("CLIENT_NOT_FOUND", f"`{name}` is not on PATH. Install it: npm install -g {package}")
+    raise Refusal("CLIENT_NOT_FOUND", f"`{name}` is not on PATH. Install it: npm install -g {PACKAGES[name]}")
 
 
 def take_option(arguments: Sequence[str], *names: str) -> tuple[list[str], list[str]]:
@@ -61,7 +63,7 @@ def private_file(document: object) -> str:
 def become(program: str, launch: Launch) -> NoReturn:
     """Let the client have the terminal, its signals and the exit status."""
     command = [program, *launch.arguments]
-    if os.name == "posix":
+    if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and that would be inherited
         os.execve(program, command, launch.environ)
     signal.signal(signal.SIGINT, lambda *_: None)

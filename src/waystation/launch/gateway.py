@@ -51,11 +51,10 @@ def enter() -> Entrance:
     if team := control.team_gateway():
         return Entrance(team, headers, [])
     daemon, notes = control.ensure_daemon(), []
-    key = daemon.call("launch.key")["key"]
-    if instance := daemon.call("launch.instance", environ=_own_variables(daemon.url, key))["instance"]:
+    if instance := daemon.call("launch.instance", environ=_own_variables(*daemon.gateway()))["instance"]:
         daemon = control.ensure_daemon(instance, daemon.config)
         notes.append("This terminal's provider keys differ from the running daemon's, so it has its own.")
-    return Entrance(Gateway(daemon.url, key), headers, notes)
+    return Entrance(daemon.gateway(), headers, notes)
 
 
 def _own_variables(url: str, key: str) -> dict[str, str]:

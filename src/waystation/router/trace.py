@@ -68,7 +68,7 @@ class Trace:
                 },
             }
         )
-        log.debug("%s bodies %s", row.request_id, dumps(snapshot))
+        log.debug("#%s bodies %s", row.request_id, dumps(snapshot))
         if self.snapshots:
             try:
                 self.snapshots.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -79,9 +79,10 @@ class Trace:
 
 
 def _line(row: Attempt) -> str:
+    """Without its `#`, the gates would take a random id beside a vendor's name for a key."""
     usage = row.usage
     line = (
-        f"{row.request_id} {row.dialect} {row.asked_model} -> {row.provider}/{row.model} {row.outcome}"
+        f"#{row.request_id} {row.dialect} {row.asked_model} -> {row.provider}/{row.model} {row.outcome}"
         f" in={usage.input} cached={usage.cached} out={usage.output}"
         f"{' (estimated)' if usage.estimated else ''}"
         f" cost={'unknown' if row.cost is None else f'${row.cost / 1e9:.6f}'} {row.duration_ms:.0f}ms"

@@ -108,7 +108,8 @@ def postgres(url: str) -> Engine:
         from waystation.store.postgres import Postgres
     except ImportError:
         raise Refusal(
-            "EXTRA_MISSING", "A PostgreSQL store needs its driver. Run `pip install 'waystation[postgres]'`."
+            "EXTRA_MISSING",
+            "A PostgreSQL store needs its driver. Install Waystation with the `postgres` extra.",
         ) from None
     return Postgres(url)
 

@@ -18,6 +18,8 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+assert sys.platform != "win32"  # `tree.py` has another way there
+
 PR_SET_CHILD_SUBREAPER = 36
 
 
