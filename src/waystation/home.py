@@ -11,9 +11,14 @@ def config_file() -> Path:
     return _folder(platformdirs.user_config_dir("waystation")) / "config.yaml"
 
 
+def state_path() -> Path:
+    """The folder that holds all state, for a reader that must work where it cannot be made."""
+    return _folder(platformdirs.user_data_dir("waystation"))
+
+
 def state_dir() -> Path:
-    """The owner-only folder that holds all state. It is made on first use."""
-    folder = _folder(platformdirs.user_data_dir("waystation"))
+    """That folder, made owner-only on first use."""
+    folder = state_path()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

@@ -115,3 +115,9 @@ def test_a_long_run_shows_progress_on_a_terminal(node, tmp_path):
     os.close(ours)
     os.close(theirs)
     assert (b"Scanning" in shown, process.returncode) == (True, 0)
+
+
+def test_it_works_where_no_state_folder_can_be_made(new_node, tmp_path):
+    (tmp_path / "file").touch()
+    done = new_node().run("scan", input="Hello.", env={"WAYSTATION_HOME": str(tmp_path / "file" / "home")})
+    assert done.returncode == 0, done.stderr

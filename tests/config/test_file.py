@@ -50,6 +50,7 @@ def test_a_file_is_read_as_editors_save_it(configured, home, data):
         (LAB + "    base_url: http://other.invalid", "line 4.*twice"),
         (LAB + "    api_key: ${ABSENT}", "line 4.*ABSENT is not set"),
         (LAB + "    models:\n      m: {price: {input: -1, output: 1}}", "line 5.*m.price.input"),
+        ("model_mapping:\n  default: kimi/m", "line 2.*no provider 'kimi'.*set its key"),
         (LAB + "model_mapping:\n  default: lba/m", "line 5.*no provider 'lba'"),
         (LAB + "model_mapping:\n  default: []", "line 5.*at least one"),
         (LAB + "rules:\n- use: {lab/m: 0}", "line 5, `rules.0.use`"),

@@ -61,6 +61,16 @@ def test_it_says_what_to_set_and_then_one_variable_is_enough(launch, new_node):
     assert launched["environ"]["ANTHROPIC_BASE_URL"] == node.url
 
 
+def test_models_and_explain_see_a_key_that_the_running_daemon_lacks(new_node):
+    node = new_node()
+    explain = {"input": json.dumps(HELLO)}
+    assert node.json("explain", "-", **explain)["error"] == "NO_PROVIDER"
+
+    key = {"DEEPSEEK_API_KEY": "never sent"}
+    assert node.json("explain", "-", env=key, **explain)["provider"] == "deepseek"
+    assert node.json("models", env=key)["models"][0]["target"].startswith("deepseek/")
+
+
 def test_what_env_printed_is_not_taken_for_another_key(launch, new_node):
     node = new_node()
     printed = node.json("env", env={"OPENAI_API_KEY": "never sent"})

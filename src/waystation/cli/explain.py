@@ -6,9 +6,9 @@ from typing import BinaryIO
 
 import click
 
-from waystation import control
 from waystation.cli.output import json_option, print_json, say
 from waystation.errors import Refusal
+from waystation.launch.gateway import own_daemon
 
 
 @click.command()
@@ -23,7 +23,7 @@ def explain(file: BinaryIO, dialect: str | None, headers: tuple[str, ...], as_js
     except (ValueError, RecursionError) as error:
         raise Refusal("INVALID_REQUEST", f"{file.name} must hold a request's JSON body ({error}).") from error
     pairs = {name.strip(): value.strip() for name, _, value in (header.partition(":") for header in headers)}
-    answer = control.call(
+    answer = own_daemon().call(
         "router.explain", body=body, dialect=dialect, headers=pairs, project=str(Path.cwd())
     )
     if as_json:

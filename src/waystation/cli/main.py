@@ -82,7 +82,8 @@ def main() -> None:
     except click.Abort:
         sys.exit(130)
     except OSError as error:
-        _refuse("SYSTEM_ERROR", str(error))
+        advice = " Check that path, its permissions and the disk." if error.filename else ""
+        _refuse("SYSTEM_ERROR", f"{error}.{advice}")
 
 
 def _refuse(code: str, message: str) -> NoReturn:

@@ -9,6 +9,7 @@ from waystation import control
 from waystation.cli.output import json_option, print_json, print_table, say
 from waystation.config.load import load
 from waystation.config.overview import overview
+from waystation.launch.gateway import own_daemon
 
 
 @click.command()
@@ -30,8 +31,8 @@ def _report() -> Any:
         names = {"id": "id", "target": "target", "contextWindow": "context_window", "maxOutput": "max_output"}
         entries = team.get("/v1/models")["data"]
         return {"models": [{ours: entry[theirs] for ours, theirs in names.items()} for entry in entries]}
-    if daemon := control.running():
-        return daemon.call("models.served")
+    if control.running():
+        return own_daemon().call("models.served")
     return overview(load(None, os.environ))
 
 

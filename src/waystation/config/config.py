@@ -141,6 +141,9 @@ class Config:
         listed = [name for name, source in self.sources.items() if model_id in source.settings.models]
         known = [name for name, source in self.sources.items() if _in_catalog(source.vendor, model_id)]
         able = listed or known or list(self.sources)
+        if len(able) != 1 and "/" in model_id and not (listed or known):
+            provider = model_id.partition("/")[0]
+            raise Refusal("INVALID_CONFIG", f"There is no provider {provider!r}. Add it, or set its key.")
         if len(able) != 1:
             names = ", ".join(able) or "none is configured"
             raise Refusal("INVALID_CONFIG", f"Write {model_id!r} as provider/model (providers: {names}).")

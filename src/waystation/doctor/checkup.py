@@ -15,6 +15,7 @@ from waystation.doctor.check import Check
 from waystation.doctor.clients import check_clients, check_proxy
 from waystation.doctor.providers import check_providers
 from waystation.errors import Refusal
+from waystation.home import state_dir
 
 _UNCHECKED = Check(
     "warning",
@@ -72,6 +73,9 @@ def _running(daemon: control.Daemon) -> Check:
 
 
 def _startable(config: Config) -> Check:
+    if not os.access(state_dir(), os.W_OK):
+        message = f"It cannot write to {state_dir()}."
+        return Check("problem", "daemon", message, "Change its permissions, or set WAYSTATION_HOME.")
     host, port = config.settings.server.host, config.settings.server.port
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()

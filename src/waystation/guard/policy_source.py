@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from waystation.config.settings import Settings
+from waystation.config.watch import stamp
 from waystation.gates.policy import Policy
 from waystation.gates.policy_file import load_policy
-from waystation.home import state_dir, write_private
+from waystation.home import state_path, write_private
 
 
 def choose(path: Path | None) -> None:
@@ -32,20 +33,12 @@ class PolicySource:
     def load(self, settings: Settings) -> Policy:
         path = policy_path(settings)
         self._files[1:] = [path] if path else []
-        self._stamps = list(map(_stamp, self._files))
+        self._stamps = list(map(stamp, self._files))
         return load_policy(path)
 
     def changed(self) -> bool:
-        return self._stamps != list(map(_stamp, self._files))
+        return self._stamps != list(map(stamp, self._files))
 
 
 def _choice_file() -> Path:
-    return state_dir() / "policy-choice"
-
-
-def _stamp(path: Path) -> object:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
+    return state_path() / "policy-choice"

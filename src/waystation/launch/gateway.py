@@ -50,11 +50,16 @@ def enter() -> Entrance:
     headers = project_header(str(Path.cwd()))
     if team := control.team_gateway():
         return Entrance(team, headers, [])
-    daemon, notes = control.ensure_daemon(), []
-    if instance := daemon.call("launch.instance", environ=_own_variables(*daemon.gateway()))["instance"]:
-        daemon = control.ensure_daemon(instance, daemon.config)
-        notes.append("This terminal's provider keys differ from the running daemon's, so it has its own.")
-    return Entrance(daemon.gateway(), headers, notes)
+    daemon = own_daemon()
+    note = "This terminal's provider keys differ from the running daemon's, so it has its own."
+    return Entrance(daemon.gateway(), headers, [note] if daemon.instance else [])
+
+
+def own_daemon() -> control.Daemon:
+    """The daemon that spends this terminal's keys, started if need be."""
+    daemon = control.ensure_daemon()
+    instance = daemon.call("launch.instance", environ=_own_variables(*daemon.gateway()))["instance"]
+    return control.ensure_daemon(instance, daemon.config) if instance else daemon
 
 
 def _own_variables(url: str, key: str) -> dict[str, str]:

@@ -16,9 +16,6 @@ class Spend(NamedTuple):
     def plus(self, other: "Spend") -> "Spend":
         return Spend(self.tokens + other.tokens, self.cost + other.cost)
 
-    def minus(self, other: "Spend") -> "Spend":
-        return Spend(self.tokens - other.tokens, self.cost - other.cost)
-
     def view(self) -> dict[str, float]:
         return {"tokens": self.tokens, "usd": self.cost / NANO}
 
