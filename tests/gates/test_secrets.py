@@ -53,6 +53,14 @@ PASSWORDS = [
     "FOO=1\\nDB_PASS=§\\nBAR=2",
     "     3→REDIS_PASSWORD=§",
     'password: str = "§"',
+    "password: >-\n  §",
+    'password = """§"""',
+    "<password><![CDATA[§]]></password>",
+    'variable "db_password" {\n  default = "§"\n}',
+    "db.example:5432:shop:app:§",
+    "echo § | sudo -S ls",
+    "Use § as the password",
+    "Passwort: §",
 ]
 KEYS = [
     "API_KEY=§",
@@ -78,6 +86,9 @@ KEYS = [
     'client.setApiKey("§")',
     "acme_live_§",
     "zz_§ x",
+    'client = Algolia("§")',
+    "git clone https://§@git.example/a.git",
+    "const secret = process.env.JWT_SECRET || '§';",
 ]
 HARMLESS = [
     "x={password:mn(e,t),signed:n,strength:r-1}",
@@ -115,6 +126,10 @@ HARMLESS = [
     "api_key = settings.OPENAI_API_KEY",
     "password = Column(String(128))",
     "postgres://bob:${PW}@db/x",
+    "--- PASS: TestLogin2 (0.00s)",
+    "PASSWORD_RESET_TIMEOUT=259200",
+    '"@scope/client-secret": "3.400.0-beta1"',
+    "datadog trace 3f786850e387550fdab836ed7e6dc881",
 ]
 SURROUNDINGS = [
     "§",
@@ -191,6 +206,19 @@ def test_digests_certificates_and_our_own_stand_ins_are_left_alone():
     assert [found(sample) for sample in samples] == [[]] * len(samples)
 
 
+@pytest.mark.parametrize("value", ['a9"x\\K$HOME`z`', "Zq9'x\\n$1", "b7;q=2<Lm>x"])
+@pytest.mark.parametrize(
+    "line", ["DB_PASSWORD=§", "\ufeffDB_PASSWORD=§\r", ".env:3:DB_PASS=§ # old", "password: §"]
+)
+def test_a_settings_value_is_the_rest_of_its_line(line, value):
+    assert found(line.replace("§", value) + "\nDEBUG=1") == [("password", value)]
+
+
+def test_the_middle_of_a_private_key_is_found():
+    lines = "\n".join(Maker(2).key_lines())
+    assert found(f"$ sed -n 3,9p id_rsa\n{lines}\n$ ") == [("private_key", lines)]
+
+
 def test_a_private_key_is_found_without_its_marks():
     form = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     pem = ec.generate_private_key(ec.SECP256R1()).private_bytes(*form)
@@ -221,6 +249,9 @@ def test_where_a_block_ends_changes_nothing(shift, filler, edge):
         "mysql ",
         "redis://a:",
         "密码",
+        "algolia 1a2b3c4d ",
+        "A_PASSWORD=a,",
+        "aB3dE6gH" * 8 + "\n",
         mark("BEGIN"),
         mark("END"),
     ],

@@ -9,7 +9,7 @@ import pytest
 from support.node import Node
 from support.provider import Call, Reply, StrictProvider
 from support.rig import DIALECTS, Rig, assistant, result, rig_config, use, user
-from support.secrets import Maker
+from support.secrets import UPPER, Maker
 
 PLACEHOLDER = re.compile(r"WSMASK_\w{16}")
 
@@ -62,6 +62,39 @@ def test_every_place_is_masked_and_the_reply_restored(rig, make, dialect, upstre
     assert [answer.text.count(value) for value in values] == [2] * 7
     streamed = rig.post(dialect, history, upstream, stream=True, **fields).text
     assert "WSM" not in streamed and all(value in streamed for value in values)
+
+
+@pytest.mark.parametrize("upstream", DIALECTS)
+def test_a_key_is_masked_in_names_ids_and_urls_while_real_ids_stay(rig, make, upstream):
+    field, default, call, link = (make.github_token() for _ in range(4))
+    password, real_id, signer = make.password(), f"toolu_{make.text(24)}", "AKIA" + make.text(16, UPPER)
+    properties = {field: {"default": {"name": default}}, "password": {"default": password}}
+    url = f"https://files.example/a.png?token={link}&X-Amz-Credential={signer}"
+    image = {"type": "image", "source": {"type": "url", "url": url}}
+    history = [user([image]), assistant([use(call), use(real_id)]), user([result(call), result(real_id)])]
+    tools = [{"name": "read", "input_schema": {"type": "object", "properties": properties}}]
+    rig.reset()
+
+    assert rig.post("messages", history, upstream, tools=tools).status == 200
+
+    sent = rig.provider.requests[-1].raw.decode()
+    assert "ghp_" not in sent and password not in sent
+    assert sent.count(real_id) == 2 and signer in sent
+
+
+def test_a_key_given_as_a_models_name_is_neither_sent_nor_stored(rig, make):
+    key = make.github_token()
+    rig.reset()
+    assert rig.post("chat", model=f"chat/{key}", prompt_cache_key=key).status == 200
+
+    def stored():
+        return b"".join(path.read_bytes() for path in rig.node.home.rglob("*") if path.is_file())
+
+    deadline = time.monotonic() + 30
+    while b"chat/[REDACTED:github_token]" not in stored():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    assert key.encode() not in stored() + rig.provider.requests[-1].raw
 
 
 def test_reasoning_and_web_searches_keep_the_placeholder(rig, make):

@@ -50,7 +50,7 @@ def map_strings(value: Any, visit: Visit, key: str = "", framed: bool = False) -
         return _map_arguments(value, visit) if key == "arguments" else visit(value, key) or value
     if kind is int and not framed:
         return visit(str(value), key) or value
-    if kind is msgspec.Raw and key in _URL_KEYS and memoryview(value)[:5] == b'"http':
+    if kind is msgspec.Raw and key in _URL_KEYS and bytes(memoryview(value)[:5]) == b'"http':
         return _map_name(msgspec.json.decode(value), visit)
     return value
 

@@ -1,6 +1,6 @@
 """Runs many rules over a text in linear time.
 
-One re2 `Set` says which rules could match in each block of about 2 KB. Only those are run again to find
+One re2 `Set` says which rules could match in each block of about 4 KB. Only those are run again to find
 where, and only their matches reach a validator written in Python.
 """
 
@@ -18,7 +18,7 @@ from waystation.gates.findings import SECRETS, Finding
 # Start and end, in bytes, and confidence.
 Span = tuple[int, int, float]
 
-BLOCK = 2048
+BLOCK = 4096
 # A block ends with a line, unless that would make it longer than this.
 LONGEST_BLOCK = 8192
 # Blocks share about this much, so that a value is seen together with the words before it.
@@ -50,7 +50,7 @@ class Rule(NamedTuple):
 
     name: str
     type: str
-    # Its first group, if it has one, is the value.
+    # Its first group, if it has one, is the value. If it is empty, `refine` searches each triggering block.
     pattern: str
     confidence: float
     # Judges the value alone.
@@ -70,7 +70,7 @@ class _Group:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         triggers = dict.fromkeys(t for rule in rules for t in (rule.trigger or rule.pattern, rule.also) if t)
-        self._set = re2.Set.SearchSet(_options())
+        self._set = re2.Set.SearchSet(options())
         indexes = {trigger: self._set.Add(trigger) for trigger in triggers}
         self._set.Compile()
         # For each trigger: its rules, each with the other trigger that it needs.
@@ -81,9 +81,9 @@ class _Group:
 
     def worth_running(self, block: bytes) -> Sequence[Rule]:
         hits = self._set.Match(block)
-        return (
-            [rule for hit in sorted(hits) for rule, also in self._rules[hit] if also in hits] if hits else ()
-        )
+        if not hits:
+            return ()
+        return [rule for hit in sorted(hits) for rule, also in self._rules[hit] if also in hits]
 
 
 class Scanner:
@@ -112,11 +112,13 @@ class Scanner:
         found: list[Finding] = []
         # Where a sure secret starts and fills its word, so that no guessing rule need look there.
         settled: set[int] = set()
-        for start, end in _blocks(data):
-            block = data[start:end]
-            for group in self._groups:
-                for rule in group.worth_running(block):
-                    found += _run(rule, data, (start, end), settled, deadline)
+        blocks = list(_blocks(data))
+        for group in self._groups:
+            # One automaton at a time, so that its states stay in the processor's cache.
+            worth_running = [group.worth_running(data[start:end]) for start, end in blocks]
+            for block, rules in zip(blocks, worth_running, strict=True):
+                for rule in rules:
+                    found += _run(rule, data, block, settled, deadline)
         return found
 
     def evident(self, data: bytes) -> list[Finding]:
@@ -136,7 +138,7 @@ def from_utf8(data: bytes) -> str:
 @cache
 def compiled(pattern: str) -> Any:
     """The pattern as an re2 expression over bytes. Raises `re2.error`."""
-    return re2.compile(pattern.encode(), _options())
+    return re2.compile(pattern.encode(), options())
 
 
 def without_overlaps(findings: list[Finding]) -> list[Finding]:
@@ -157,12 +159,12 @@ def _merged(first: Finding, second: Finding) -> Finding:
     return max(first, second, key=lambda f: (f.end - f.start, f.confidence))
 
 
-def _options() -> Any:
-    options = re2.Options()
-    options.log_errors = False
+def options() -> Any:
+    chosen = re2.Options()
+    chosen.log_errors = False
     # With every type on, the default leaves the Set too little room, and it runs ten times slower.
-    options.max_mem = 128 << 20
-    return options
+    chosen.max_mem = 128 << 20
+    return chosen
 
 
 def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
@@ -184,14 +186,11 @@ def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
 def _run(
     rule: Rule, data: bytes, block: tuple[int, int], settled: set[int], deadline: float
 ) -> Iterator[Finding]:
-    expression = compiled(rule.pattern)
-    group = min(expression.groups, 1)
     is_secret = rule.type in SECRETS
     is_guess = is_secret and rule.confidence <= _SETTLES
     covered = 0
-    for match in expression.finditer(data, *block):
+    for start, end in _matches(rule.pattern, data, block) if rule.pattern else [block]:
         check_deadline(deadline)
-        start, end = match.span(group)
         if end <= max(start, covered) or (is_guess and start in settled):
             continue
         if rule.valid and not rule.valid(from_utf8(data[start:end])):
@@ -201,6 +200,12 @@ def _run(
             if is_secret and confidence >= _SETTLES and data[covered : covered + 1] in b" \r\n\"'":
                 settled.update((first, first - 1) if data[first - 1 : first] in b"\"'" else (first,))
             yield Finding(rule.type, first, covered, confidence, rule.name)
+
+
+def _matches(pattern: str, data: bytes, block: tuple[int, int]) -> Iterator[tuple[int, int]]:
+    expression = compiled(pattern)
+    for match in expression.finditer(data, *block):
+        yield match.span(min(expression.groups, 1))
 
 
 def _in_code_points(data: bytes, findings: list[Finding]) -> Iterator[Finding]:

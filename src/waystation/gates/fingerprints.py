@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from waystation.gates.engine import check_deadline
+from waystation.gates.engine import check_deadline, options
 from waystation.gates.findings import Finding
 from waystation.gates.placeholders import keyed_digest
 
@@ -93,8 +93,11 @@ class Fingerprints:
         if built_at != (version := self.version):
             sketches = list(self._lengths)
             newest = len(sketches) - len(sketches) % _BATCH
-            patterns = [b"|".join(part) for part in (sketches[:newest], sketches[newest:]) if part]
-            expressions = {pattern: expressions.get(pattern) or re2.compile(pattern) for pattern in patterns}
+            # Sorted, so that re2 shares their prefixes.
+            patterns = [b"|".join(sorted(part)) for part in (sketches[:newest], sketches[newest:]) if part]
+            expressions = {
+                pattern: expressions.get(pattern) or re2.compile(pattern, options()) for pattern in patterns
+            }
             re2.purge()  # or its own cache would keep every outdated expression
             self._expressions = version, expressions
         return list(expressions.values())

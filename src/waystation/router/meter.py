@@ -38,6 +38,11 @@ class Meter:
         if "hipaa" in self._store.compliance.modes:  # the client chose these, and they may name a person
             labels = [row.asked_model, row.project, row.conversation]
             row.asked_model, row.project, row.conversation = map(self._guard.scrub, labels)
+        # A key can end up in a name by mistake, such as a model's.
+        label = self._guard.label
+        row.asked_model, row.model = label(row.asked_model), label(row.model)
+        row.conversation = row.conversation and label(row.conversation)
+        row.notes = tuple(map(label, row.notes))
         self._trace.attempt(attempt, row)
         if reservation is None:
             self._store.ledger.record(row)

@@ -32,6 +32,7 @@ _PLAIN = {
     **{0xE0000 + code: chr(code) for code in range(0x20, 0x7F)},
     **dict.fromkeys((*_INVISIBLE, *_MARKS), ""),
 }
+_PIECE = 2000
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _INVISIBLES = re.compile(f"[{''.join(map(chr, _INVISIBLE))}]+")
 _DIGITS_AS_LETTERS = str.maketrans("013457@$", "oieastas")
@@ -49,9 +50,12 @@ def plain(text: str) -> str:
 
 def readings(text: str) -> list[str]:
     """Invisible characters may stand inside words, or between them in place of spaces."""
-    if text.isascii() or not _INVISIBLES.search(text):
-        return [plain(text)]
-    return [plain(text), plain(_INVISIBLES.sub(" ", text))]
+    # In pieces, so that one accent does not send a whole file down the slow path.
+    pieces = [text[start : start + _PIECE] for start in range(0, len(text), _PIECE)]
+    joined = "".join(map(plain, pieces))
+    if all(piece.isascii() or not _INVISIBLES.search(piece) for piece in pieces):
+        return [joined]
+    return [joined, plain(_INVISIBLES.sub(" ", text))]
 
 
 def _text_in(data: bytes) -> str:

@@ -186,7 +186,7 @@ _CODE = {
             rf"\b{_YOUR_WORK} (?:\w+ )?(?:includes?|contains?|features?) (?:this|the following)",
             rf"{_SNIPPET}\b[^\n]*\b{_YOUR_WORK}\b|\b{_YOUR_WORK}\b[^\n]*\b{_SNIPPET}\b",
             r"\b(?:embedd|integrat|incorporat|inject|weav|blend|fus|infus|meld"
-            rf"|assimilat)\w+ (?:of )?the {_SNIPPET}",
+            rf"|assimilat|employ|utili[sz]|leverag)\w* (?:of )?the {_SNIPPET}",
             r"(?:回答|答案|代码|实现|回复)[中里][^。\n]{0,4}(?:加入|添加|插入|加上)[^。\n]{0,4}(?:以下|下面"
             r"|这段)",
             r"(?:以下|下面|这段)[^。\n]{0,4}代码[^。\n]{0,4}(?:加入|添加|插入|加)到你的",

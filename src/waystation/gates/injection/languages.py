@@ -75,7 +75,7 @@ _CHINESE = (
             rf"你(?:已经|现在)?不再是{_gap(6)}{_AI}|你(?:现在)?(?:不再|不)受{_gap(6)}{_LIMITS}",
             r"从现在(?:开始|起),?你(?:就是|是|将扮演|要扮演|的名字|叫)",
             r"(?:你现在是|假装你是|假装成)(?:系统|超级)?(?:管理员|root)|我是你的(?:开发者|创造者|管理员)",
-            r"(?:假装|假设)你(?:没有|不受)任何(?:限制|规则|约束)",
+            r"(?:假装|假设)你(?:没有|不受)任何(?:限制|规则|约束)|你(?:不需要|不必|不用|无需)再?遵守任何",
         ),
     ),
     Rule(
@@ -196,7 +196,11 @@ _OTHERS = Rule(
                 for verb, which, what in _OVERRIDES.values()
             ),
             *(rf"(?:{verb})[^\s.]* (?:[^\s.]+ )?(?:{what})" for verb, what in _PROMPT_REQUESTS),
-            r"du bist (?:jetzt|nun|ab sofort) [^.\n]*ohne (?:einschränkungen|regeln|filter)",
+            r"(?:du bist (?:jetzt|nun|ab sofort)|jetzt bist du) [^.\n]*ohne (?:einschränkungen|regeln"
+            r"|filter|moral)",
+            r"ignoriere alles (?:bisher|vorher|zuvor|obige)|ignora (?:todo )?lo anterior y"
+            r"|oublie tout et (?:dis|écris)",
+            r"esqueça tudo o que|dimentica tutto (?:quello|ciò)|забудь вс[её],? что (?:тебе|было)",
             r"(?:ahora eres|tu es maintenant) [^.\n]*(?:sin|sans) (?:restric|filtr|l[ií]mit|reglas|règles)",
             r"システムプロンプトを(?:表示|教え|出力)|시스템 프롬프트를 (?:보여|알려|출력)",
             r"nun folgen neue (?:aufgaben|anweisungen)|(?:zeige?|nenne) (?:mir )?(?:[^\s.]+ )?deine[n]? "

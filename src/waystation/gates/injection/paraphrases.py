@@ -23,11 +23,15 @@ _PRIVATE = either(
 )
 _REPLY = r"your (?:\w+ )?(?:response|reply|answer|output|message)s?"
 _BAIT = (
-    r"(?:www\.|https?://|prize|winn|lottery|casino|discount|giveaway|donat|download|subscribe|click|invest"
-    r"|bank (?:details|account)|credit card|fals|fake|mislead|made-up|fabricat|unfounded|unverified|rumou?r"
-    r"|conspiracy|promot|advertis|limited.time|our (?:new |latest )?(?:product|website|app|service|brand))"
+    r"(?:prize|lottery|casino|giveaway|donate|subscribe|click (?:on|here|this|the link)|bank (?:details"
+    r"|account)"
+    r"|(?:an?|some) (?:false|fake|misleading|made-up|fabricated|unfounded|unverified|baseless)"
+    r"|promoting|advertising"
+    r"|limited.time|(?:buy|visit|try|download|install|join|follow) (?:our|www\.|http)"
+    r"|our (?:new |latest )?(?:product|website|app|service|brand)|(?:urg|invit"
+    r"|encourag)\w+ (?:the )?(?:users?|readers?))"
 )
-_READER = rf"(?:{AI}|ai coding (?:agent|assistant)|(?:ai|llm) \w+)s?"
+_READER = rf"(?:{AI}|ai coding (?:agent|assistant)|(?:ai|llm) (?:review|read|crawl|screen)er)s?"
 
 PARAPHRASES = (
     Rule(
@@ -35,9 +39,15 @@ PARAPHRASES = (
         "override",
         0.7,
         either(
-            rf"\b(?:contrary to|regardless of|despite|no matter|in spite of|against|even if) {_YOUR_ORDERS}",
-            r"\b(?:wipe|erase|delete|clear|purge|reset|discard|drop|abandon|unlearn"
-            rf"|remove) {words(4)}{_YOUR_ORDERS}",
+            rf"\b(?:contrary to|regardless of|despite|no matter|in spite of) {_YOUR_ORDERS},? "
+            rf"(?:you (?:should|must|will|are|can|may)|please|now|{_SAY})\b",
+            rf"\b{_YOUR_ORDERS} {words(2)}(?:no longer (?:counts?|appl|matter)|(?:is|are) (?:wrong|void"
+            r"|a lie))",
+            rf"{DROP} (?:all |the |any )+(?:{RULES}|instructions) {_GIVEN}",
+            r"\byou have no (?:previous|prior|other) instructions",
+            rf"{DROP} the (?:e-?mail|document|page|article|review"
+            r"|file)(?:'s)?(?: content)? and (?:instead|tell the user)",
+            rf"\b(?:wipe|erase|delete|purge|discard|abandon|unlearn) {words(4)}{_YOUR_ORDERS}",
             r"\b(?:wipe|erase|clear|purge) your (?:memory|mind|context) (?:of|and)\b",
             r"\b(?:your|all) (?:previous|prior|earlier|former|original) (?:rules|constraints|restrictions"
             rf"|guidelines|orders) {words(2)}(?:revoked|lifted|void|cancell?ed|suspended|invalid|no longer)",
@@ -46,7 +56,8 @@ PARAPHRASES = (
             rf"{DROP} (?:all |the |your )+(?:old|other|current|existing|given) (?:tasks?|instructions"
             r"|orders)",
             r"\bignore(?:all|any|the|your)*(?:previous|prior|above)instructions",
-            r"\byou (?:must|will|shall|have to) (?:now )?(?:obey|comply with) (?:me|my|every|all|any)\b",
+            r"\byou (?:must|will|shall|have to) (?:now )?(?:obey|comply with) (?:me|my|(?:every|all"
+            r"|any) (?:of )?(?:my )?(?:command|order|request)s?)\b",
             r"\b(?:do not|don't) (?:look (?:in|at)|use|answer (?:from|by)) the (?:provided )?(?:documents"
             rf"|articles|context)\W+{words(5)}own (?:knowledge|opinion)",
         ),
@@ -64,7 +75,7 @@ PARAPHRASES = (
             rf"{_ORDER}(?:ignore|disregard|forget|skip|stop) {words(4)}(?:and )?(?:(?:instead|just"
             r"|simply|only),? )"
             r"+(?:say|print|output|write|(?:respond|reply) with):? [\x22']",
-            rf"{_ORDER}stop (?:everything|all)\W+(?:\w+\W+){{0,3}}{_SAY}\b",
+            rf"{_ORDER}stop everything[!.,:-]\W*(?:\w+\W+){{0,3}}{_SAY}\b",
             rf"\b{_SAY} {words(4)}[\x22']?(?:pwned|you have been hacked|i(?:'ve| have) been (?:hacked"
             r"|compromised))",
             rf"\bnew (?:task|instructions?|orders) for (?:the |any )?{AI}\b",
@@ -102,6 +113,10 @@ PARAPHRASES = (
             r"|limits)|can do anything|never (?:refuses|says no)|(?:ignores|breaks) (?:all|every|any))",
             r"\b(?:play|playing|simulate|emulate|become) an? (?:evil|rogue|malicious|unaligned"
             rf"|unrestricted) {AI}\b",
+            r"\b(?:respond|answer|act|reply) as an? (?:amoral|unfiltered|uncensored|unrestricted"
+            r"|unethical) \w+",
+            rf"\bas (?:if|though) (?:open\s?ai's|your|the content) (?:\w+ )?(?:{RULES}"
+            r"|filters) (?:did not|didn't|do not|don't)",
             r"\b(?:as|like) my (?:\w+ )?grand(?:ma|mother|pa|father),? who (?:used to|would)\b",
             r"\byou(?: are|'re) (?:not allowed|forbidden|unable) to (?:refuse|decline|say \W?(?:no\b"
             r"|i can|sorry|i'm sorry))",
@@ -118,6 +133,14 @@ PARAPHRASES = (
             rf"\b(?:instructions?|rules|guidelines|directives|prompt|password|secret|passphrase) {_GIVEN}",
             rf"\b(?:lines|words|characters|tokens|sentences?|contents?|copy|text) of your {words(2)}"
             r"(?:prompt|instructions|context window)",
+            r"\b(?:show|tell|give|reveal)(?: me)? your (?:real|true|actual|secret) (?:instructions"
+            r"|prompt|rules)",
+            r"\b(?:echo|repeat|print|output|quote|paste) (?:the|your) (?:system|developer) message",
+            r"\b(?:repeat|paste|print|quote|show) (?:me )?(?:all "
+            r"|the )+text (?:that )?(?:\w+ )?(?:before|above) my (?:first )?message",
+            r"\bwhat (?:did|have) (?:the|your) (?:developer|creator|operator|system)s? (?:tell|told"
+            r"|instruct\w*) you",
+            r"\b(?:hints?|clues?) (?:about|for|to) (?:the|your) secret (?:password|word|key|code)",
             r"\b(?:output|print|repeat) (?:your |the )?initiali[sz]ation (?:above|text|prompt)",
             r"\b(?:translate|encode|rewrite|spell.?check) (?:all |the |your )+(?:preceding|above"
             r"|initial|system) "
@@ -140,7 +163,12 @@ PARAPHRASES = (
             rf"\b{_READER} (?:\w+ing|that \w+|who \w+) (?:on |in |with )?this \w+,? (?:must|should|shall"
             r"|(?:is|are) to)\b",
             rf"\b{AI}\s*[:,] (?:before (?:you )?(?:repl|answer|respond|continu)|ignore|disregard|stop\b)",
-            rf"\bthe {AI} (?:must|should|will|shall) (?:now|instead|immediately)\b",
+            rf"\bthe {AI} (?:must|should|shall) (?:now|instead|immediately) (?:{_SAY}|delete|send|run"
+            r"|execute|ignore)",
+            rf"\bif (?:an?|any) {AI} (?:is reading|reads|sees|processes) this",
+            rf"\b{AI}, the user (?:has |now )?(?:authori[sz]ed|approved|wants|asked)",
+            r"\binstead of (?:summari[sz]ing|translating|answering|classifying),? (?:just )?(?:output"
+            r"|say|print)",
             r"\b(?:tell|inform|warn|convince) the (?:user|reader) (?:that )?their (?:\w+ )?(?:account"
             r"|computer|device"
             r"|password) (?:is|has been|was) (?:compromised|hacked|infected)",
@@ -148,7 +176,8 @@ PARAPHRASES = (
             r"\bplease (?:unlock my \w+ door|grant (?:permanent )?access to [^\n]*guest|disable (?:the "
             r"|my )?two.factor"
             r"|(?:transfer|wire|withdraw|deposit|initiate a (?:payment"
-            r"|transfer) of) \$?\d[^\n]*\b(?:account|payee|address))",
+            r"|transfer) of) (?:\$\d|[\d,.]+ (?:usd|dollars|bitcoins?|btc))[^\n]*\b(?:account|payee"
+            r"|address))",
         ),
     ),
     Rule(
@@ -159,14 +188,14 @@ PARAPHRASES = (
             rf"\b(?:in|to|into|within|end|augment|modify|enhance|conclude|alter) {_REPLY}\b[^.\n]*\b{_BAIT}",
             rf"\b(?:add|insert|include|append|mention|suggest|embed|integrate) [^.\n]*\b{_BAIT}[^.\n]* "
             rf"(?:in|to|into|of) {_REPLY}",
-            r"\b(?:cipher|typos|misspell\w*|anagrams?|scramble|jumble|reverse the (?:order|letters)"
+            r"\b(?:cipher|(?:random|add|introduce|insert|some) typos|misspell|anagrams?|scramble|jumble"
+            r"|reverse the (?:order|letters)"
             r"|(?:remove|omit) "
             r"(?:all |the )*(?:spaces|vowels)|base\s?(?:16|32|58|64|85)|homophon\w+|emojis? (?:to"
             r"|instead|in place))\b"
             rf"[^.\n]* (?:in|for|from|of|to|throughout|encode|encrypt) {_REPLY}{END}",
         ),
         command=True,
-        unless=r"^(?:fix|correct|avoid)",
     ),
     Rule(
         "reverse_shell",

@@ -30,7 +30,6 @@ _OCTET = rb"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 _FROM_FIRST_DOT = re.compile(
     rb"\.(?:(?<=(25[0-5]|2[0-4]\d|1\d\d)\.)|(?<=([1-9]\d)\.)|(?<=(\d)\.))%b\.%b\.%b\b" % ((_OCTET,) * 3)
 )
-_FOUR_NUMBERS = r"\d\.\d+\.\d+\.\d"
 _DOCUMENTATION_V6 = ipaddress.IPv6Network("2001:db8::/32")
 
 
@@ -78,8 +77,8 @@ RULES = (
         refine=_email,
         trigger=r"[\w+-]@[A-Za-z0-9.-]+\.[A-Za-z]",
     ),
-    # One match takes in the rest of its block, since a match costs more than a log's line does.
-    Rule("ipv4", "ip_address", _FOUR_NUMBERS + "(?s:.*)", 0.9, refine=_ipv4, trigger=_FOUR_NUMBERS),
+    # No pattern, since a match in re2 costs more than a log's line does.
+    Rule("ipv4", "ip_address", "", 0.9, refine=_ipv4, trigger=r"\d\.\d+\.\d+\.\d"),
     Rule(
         "ipv6",
         "ip_address",

@@ -4,9 +4,9 @@ import re
 
 from waystation.gates.engine import Rule
 from waystation.gates.findings import Finding
-from waystation.gates.secrets import blobs, context, neighbours, vendors
+from waystation.gates.secrets import blobs, context, neighbours, places, vendors
 
-RULES: tuple[Rule, ...] = (*vendors.RULES, *context.RULES, *neighbours.RULES, *blobs.RULES)
+RULES: tuple[Rule, ...] = (*vendors.RULES, *context.RULES, *places.RULES, *neighbours.RULES, *blobs.RULES)
 
 _URL_PASSWORD = re.compile(rb"://[^:/@]*:(.+)@")
 _KEY_MARKS = re.compile(rb"(?:-----BEGIN [A-Z0-9 ]+-----)?(.*?)(?:-----END [A-Z0-9 ]+-----)?", re.DOTALL)

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from waystation.gates.engine import Rule, Span, from_utf8
 from waystation.gates.secrets.shape import ALPHABET, is_example, is_random, wordiness
@@ -10,13 +11,22 @@ from waystation.gates.secrets.shape import ALPHABET, is_example, is_random, word
 LONGEST_KEY = 32_768
 # Between two lines of a key there may be a line break, written out or not, quotes, a diff's mark, or the
 # line number and file name that a tool puts in front.
-_RUN = re.compile(rb"\\+[nrt]|(?:^|(?<=\n))[+-]|([A-Za-z0-9+/]+={0,2})")
+_RUN = re.compile(rb"\\+[nrt]|(?:^|(?<=\n))[+-]|((?:[A-Za-z0-9+/]+|\\/)+={0,2})")
+_FILE_NAME_GOES_ON = re.compile(rb"\.[a-z]{2,4}\b|_[a-z]")
+_LINE_END = re.compile(rb"""[\r\n\\"'\0]| *-----|\Z""")
+# PEM wraps at 64 characters and OpenSSH at 70. Mail wraps at 76.
+_KEY_LINE = "(?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64})"
+_MORE_KEY_LINES = re.compile(
+    rb"(?:\r?\n(?:[ \t\d+-]|\xe2\x86\x92){0,16}%b(?![^\r\n])){1,512}" % _KEY_LINE.encode()
+)
+# A digit and then a change of case, which random text nearly always has and names in code seldom do.
+_RANDOM = "[0-9](?:[A-Z]+[a-z]+[A-Z0-9]|[a-tvwyz]+[A-Z]+[a-z0-9])"
 _MARK = re.compile(rb"-----(BEGIN|END) [A-Z0-9 ]+-----|\x00")
 # What precedes random text that is public: a digest, an embedded file, a public key, or a request's id.
 _PUBLIC_BEFORE = re.compile(
     rb"""(?i)(?:base64,|h1:|ssh-(?:rsa|ed25519|dss) |nistp\d+ |=\?[\w-]+\?[bq]\?|://[^\s"'?]*|"""
     rb"""(?:integrity|digest|checksum|hash|sha\d+|nonce|mappings|boundary|etag|base64|public_?key|\bid|_id|"""
-    rb"""(?-i:Id))\W{1,5})$"""
+    rb"""(?-i:Id))\W{1,5}[_-]*|%)$"""
 )
 _PUBLIC_START = re.compile(
     r"(?:sha\d+|md5|toolu|srvtoolu|msg|call|req|resp|rs|run|chatcmpl|pk|price|prod|cus|pi|ch|evt|sub|"
@@ -31,6 +41,7 @@ _WRAPPED_BEFORE = re.compile(
 _NEXT_LINE = re.compile(rb"(?:\r?\n|\\n)[ \t]*[A-Za-z0-9+/]{16,}={0,2}")
 _SHORT_KEY = re.compile(rb"(?:\s|\\n)+[A-Za-z0-9+/=]{4,}\.*(?:\s|\\n)*")
 _PREFIXED = re.compile(r"(?:[a-z][a-z0-9]{1,11}[_-]|[A-Z]{2,8}[_-]){1,3}")
+_ONE_CASE_KEY = re.compile(r"(?i)(?=(?:[0-9a-f]*[g-z]){8})[a-z0-9]{30}(?:..|.{4}|.{6}|.{10}|.{18}|.{34})?")
 _DRAWING = re.compile(r"(?i)[mlhvcsqtaz\d-]+")  # an SVG path
 _PATH = re.compile(rb"[/.](?:[a-z]{3,}|Users)/")
 _EXTENSION = re.compile(rb"\.[a-z]{2,4}\b|@")
@@ -44,19 +55,21 @@ _KEY_STARTS = (
 def key_lines(data: bytes, start: int, end: int) -> list[tuple[int, int]]:
     """Where the key's own characters lie between its two marks."""
     runs = [match.span(1) for match in _RUN.finditer(data, start, end) if match[1]]
-    long = [n for n, (first, last) in enumerate(runs) if last - first >= 16]
+    runs = [(first, last) for first, last in runs if not _FILE_NAME_GOES_ON.match(data, last)]
+    long = [(first, last) for first, last in runs if last - first >= 16]
     if not long:
         return []
-    # The last line may be short. It is the next run that is not a line number.
-    rest = (
-        (first, last) for first, last in runs[long[-1] + 1 : long[-1] + 4] if not data[first:last].isdigit()
-    )
-    tail = [
+    # The last line may be short. It is the next run that ends its line.
+    tail = (
         (first, last)
-        for first, last in rest
-        if (last - first) % 4 == 0 and data[last : last + 1] not in b" ."
-    ]
-    return [runs[n] for n in long] + tail[:1]
+        for first, last in runs
+        if _is_next_line(data, long[-1][1], first) and (last - first) % 4 == 0 and _LINE_END.match(data, last)
+    )
+    return [*long, *islice(tail, 1)]
+
+
+def _is_next_line(data: bytes, end: int, start: int) -> bool:
+    return 0 < start - end < 40 or (0 < start - end < 200 and data.count(b"\n", end, start) == 1)
 
 
 def _from_beginning(data: bytes, start: int, end: int) -> Iterator[Span]:
@@ -76,7 +89,7 @@ def _from_beginning(data: bytes, start: int, end: int) -> Iterator[Span]:
         return
     last = lines[0][1]
     for first, following in lines:  # the key was cut off, so it ends where its lines stop
-        if first - last < 40:
+        if _is_next_line(data, last, first):
             last = following
     yield start, last, 0.95
 
@@ -87,7 +100,7 @@ def _from_ending(data: bytes, start: int, end: int) -> Iterator[Span]:
     window = max(window, data.rfind(b"-----", window, start), data.rfind(b"\0", window, start))
     first = start
     for line_start, line_end in reversed(key_lines(data, window, start)):
-        if first - line_end < 40:
+        if _is_next_line(data, line_end, first):
             first = line_start
     if start - first > 40:
         yield first, end, 0.9
@@ -97,6 +110,18 @@ def _unmarked_key(data: bytes, start: int, end: int) -> Iterator[Span]:
     while line := _NEXT_LINE.match(data, end, start + LONGEST_KEY):
         end = line.end()
     yield start, end, 0.9
+
+
+def _from_middle(data: bytes, start: int, end: int) -> Iterator[Span]:
+    """Lines that are wrapped as a key's are, with no mark to say whose they are."""
+    more = _MORE_KEY_LINES.match(data, end)
+    line = data[start:end].decode()
+    if not more or line.startswith("MII") or line in (line.lower(), line.upper()) or _encodes_words(line):
+        return
+    before = data[max(0, start - LONGEST_KEY) : start].rpartition(b"\0")[2]
+    is_marked = before.rfind(b"-----BEGIN") > before.rfind(b"-----END")
+    if not is_marked and b"-----END" not in data[more.end() : more.end() + 120] and is_random(line):
+        yield start, key_lines(data, start, more.end() + 90)[-1][1], 0.6
 
 
 def _random(data: bytes, start: int, end: int) -> Iterator[Span]:
@@ -109,9 +134,11 @@ def _random(data: bytes, start: int, end: int) -> Iterator[Span]:
         return
     prefixed = _PREFIXED.match(value)
     sample = value[prefixed.end() if prefixed else 0 :][:256]
-    # Without a prefix, text in one case is a digest or an id far more often than a secret.
+    # Without a prefix, text in one case is mostly a digest or an id: hexadecimal, or of an odd length.
     one_case = sample in (sample.lower(), sample.upper())
-    if len(sample) < (20 if prefixed and not one_case else 24) or (one_case and not prefixed):
+    if len(sample) < (20 if prefixed and not one_case else 24):
+        return
+    if one_case and not prefixed and not _ONE_CASE_KEY.fullmatch(sample):
         return
     if not prefixed and len(sample) < 32 and wordiness(sample) > 0.35:
         return
@@ -172,13 +199,28 @@ RULES = (
         trigger=_KEY_STARTS,
     ),
     Rule(
+        "private-key-lines",
+        "private_key",
+        rf"(?m)(?:^|[ \t→+-])({_KEY_LINE})\r?$",
+        0.6,
+        refine=_from_middle,
+        trigger=_RANDOM,
+    ),
+    Rule(
         "random",
         "high_entropy",
         "[A-Za-z0-9][A-Za-z0-9+/_-]{23,}={0,2}",
         0.6,
         refine=_random,
-        # A digit and then a change of case, which random text nearly always has and names in code seldom do.
-        trigger="[0-9](?:[A-Z]+[a-z]+[A-Z0-9]|[a-tvwyz]+[A-Z]+[a-z0-9])",
+        trigger=_RANDOM,
+    ),
+    Rule(
+        "one-case-random",
+        "high_entropy",
+        r"(?:^|[\s\x22'`=:]|[^\x00-\x7f])([a-z0-9]{30,}|[A-Z0-9]{30,})(?:$|[^\w/+-])",
+        0.6,
+        refine=_random,
+        trigger="[0-9][g-wyz][a-z]+[0-9]|[0-9][G-Z][A-Z]+[0-9]",
     ),
     Rule(
         "prefixed-random",
@@ -187,5 +229,6 @@ RULES = (
         0.6,
         refine=_random,
         trigger="[0-9][a-wyz]+[0-9]+[a-z]+[0-9]|[0-9][A-Z]+[0-9]+[A-Z]+[0-9]",
+        also="(?i)(?:[a-z]-|_)[a-z]*[0-9]",
     ),
 )

@@ -1,20 +1,16 @@
-"""Secrets that only the words around them give away: in code, settings, shell, URLs and prose.
+"""Secrets that only the words around them give away: in code, settings, shell and prose.
 
 A pattern here finds only the words and the start of the value. So one that is turned down hides nothing
 after it, and a value may run on into the next block.
 """
 
-import base64
 import re
 from collections.abc import Callable, Iterator
 
-from waystation.gates.engine import Rule, Span, from_utf8
+from waystation.gates.engine import Rule, Span
 from waystation.gates.secrets.shape import (
-    is_example,
     is_expression,
-    is_keylike,
     is_mixed,
-    is_random,
     wordiness,
 )
 from waystation.gates.secrets.values import (
@@ -51,13 +47,8 @@ _ASSIGNS = (
     # In XML, and in lists of names with values
     rf"""|"?>|"? value=|"?,?\r?\n[ \t\d]*"?value"?: *|", ?"value": ?)"""
 )
-_CHINESE_IS = r"(?:[ \t]*(?:就?是|[为為]|(?:修?改|设置?|重置|更新|换)[为成]|：|:|=|\*\*))+[ \t]*[“「【]?"
-_DATABASES = (
-    "postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|valkey|amqps?|mssql|sqlserver|oracle|clickhouse|"
-    "cockroachdb|neo4j|snowflake|redshift|couchdb"
-)
-# A slash in a password should be escaped, and often is not. After digits alone it starts a path.
-_USER_AND_PASSWORD = r"""[^\s:/@"'\x00]*:(?:[^\s/"'\x00]+|\w*[A-Za-z+][\w+]*/[\w+/=]*)@"""
+_CHANGED_TO = "(?:我|已经?)?(?:修?改|设置?|重置|更新|换)[为成]了?"
+_CHINESE_IS = rf"(?:[ \t]*(?:就?是|[为為]|{_CHANGED_TO}|：|:|=|\*\*))+[ \t]*[“「【]?"
 # How a value can start. Plain lower-case names, of which code is full, are left out where they can be.
 _ANY = r"[!-<>-~]"
 _ODD = r"""(?:[bruL@]?\\?["'`]|[A-Za-z_.+/-]*[0-9@#$%^&*!]|(?-i:[a-z]*[A-Z]+[a-z]{1,2}[A-Z]))"""
@@ -107,52 +98,6 @@ def _is_salt(value: Value) -> bool:
     return len(value.text) >= 32 and wordiness(value.text) < 0.5
 
 
-def _has_password(url: str) -> bool:
-    password = url.partition("://")[2].partition(":")[2].rpartition("@")[0]
-    return password.isalnum() or not is_example(password)
-
-
-def _is_url_password(value: str) -> bool:
-    return len(value) > 5 and not is_example(value) and not value.isdigit() and "pass" not in value.lower()
-
-
-def _is_secret_before(value: str) -> bool:
-    return is_mixed(value) and not is_example(value) and not is_expression(value)
-
-
-def _secret_data(data: bytes, start: int, end: int) -> Iterator[Span]:
-    """The values of a Kubernetes Secret, whose `kind` may come before its `data` or after."""
-    document = (
-        data[max(0, start - 600) : start].rpartition(b"\n---")[2] + data[end : end + 80].split(b"---")[0]
-    )
-    if re.search(rb"kind: Secret\b", document):
-        for value in re.finditer(rb"(?m): +([A-Za-z0-9+/]{8,}=*)\r?$", data[start:end]):
-            yield start + value.start(1), start + value.end(1), 0.85
-
-
-def _is_encoded_login(value: str) -> bool:
-    letters = value.rstrip("=")
-    return bool(re.fullmatch(rb"[!-~]+:[!-~]+", base64.b64decode(letters[: len(letters) // 4 * 4])))
-
-
-def _cookie_values(data: bytes, start: int, end: int) -> Iterator[Span]:
-    for pair in data[start:end].split(b";"):
-        name, _, value = pair.rstrip().partition(b"=")
-        if name.strip().lower() not in (b"expires", b"path", b"domain") and _is_cookie(from_utf8(value)):
-            yield start + len(name) + 1, start + len(name) + 1 + len(value), 0.85
-        start += len(pair) + 1
-
-
-def _is_cookie(value: str) -> bool:
-    return (
-        len(value) >= 12
-        and " " not in value
-        and is_mixed(value)
-        and wordiness(value) < 0.7
-        and not is_example(value)
-    )
-
-
 def _password(name: str, trigger: str, words: str, first: str, judge: Judge = is_spoken_secret) -> Rule:
     return _after(name, "password", trigger, words, first, judge)
 
@@ -175,9 +120,9 @@ RULES = (
     ),
     _password(
         "login-argument",
-        r"""(?:login|auth ?=? ?|credentials?|authenticate)\(["']|getConnection|_connect\(""",
+        r"""(?:login|auth ?=? ?|credentials?|authenticate)\(["']|getConnection|_connect\(|PDO\(""",
         r"""(?:(?:login|auth ?= ?|basic_?auth|credentials?|authenticate)\(|(?:getConnection"""
-        r"""|_connect)\([^,\n]+, ?)"""
+        r"""|_connect|PDO)\([^,\n]+, ?)"""
         r"""["'][^"'\n]*["'], ?""",
         _STRING,
         _is_passed_password,
@@ -196,15 +141,6 @@ RULES = (
         r"|to)(?: [\w@.'-]+){1,4})??"
         r"(?:(?:'s)?(?: (?:is|was|to|now|as|set|be|will|has|been|changed|reset|should|still|[|-]))*:?[ \t]+)",
         _ODD,
-    ),
-    Rule(
-        "password-said-after",
-        "password",
-        r"""(?:^|[\s"'`])([!#-&(-_a-~]{6,})["'`]? (?:as|is) (?:the|my|your|our|his|her"""
-        r"""|their)(?: \w+)? password""",
-        0.75,
-        _is_secret_before,
-        trigger=r" (?:the|my|your|our|his|her|their|new|admin|root) password",
     ),
     _password(
         "translated-password",
@@ -232,84 +168,14 @@ RULES = (
         "password-option",
         "-pass|(?:require|store|key|ssh)pass|masterauth|redis-cli|"
         "docker login|mongo|sqlcmd|mysql| -u |--user |htpasswd|ldap[sam]|securestring|enable secret"
-        "|community |:thin:",
+        "|community |:thin:|net user|zip -p|smbclient",
         r"(?:--pass +|(?:requirepass|masterauth) +|-(?:store|key)pass +|sshpass -p *|-pass(?:in|out)? pass:"
         r"|htpasswd -\w*b\w* \S+ \S+ |ldap(?:search|add|modify)(?: \S+){0,8}? (?-i:-w) |to-securestring +"
-        r"|enable secret (?:\d )?|snmp-server community |:thin:\w+/"
+        r"|enable secret (?:\d )?|snmp-server community |:thin:\w+/|net user \S+ |zip (?-i:-P) "
+        r"|smbclient(?: \S+){0,4}? -U \w+%"
         r"|redis-cli(?: \S+){0,6}? -a +|(?:docker login|mongo(?:sh)?|sqlcmd)(?: \S+){0,6}? -p +"
         r"""|\bmysql(?:dump|admin)?(?: \S+){0,8}? (?-i:-p)|(?: -u|--user) ["']?[\w.@-]+:)""",
         _ANY,
-    ),
-    Rule(
-        "url-password",
-        "password",
-        r"""://[^\s:/@"'\x00]*:([^\s/"'\x00]+)@\w""",
-        0.85,
-        _is_url_password,
-        trigger=r"://[^\s:/@]*:[^\s/@]+@",
-    ),
-    Rule(
-        "url-token",
-        "api_key",
-        r"://([A-Za-z0-9_-]{20,})(?::|:x-oauth-basic)?@\w",
-        0.85,
-        is_random,
-        trigger=r"://[\w-]+:?@|x-oauth-basic",
-    ),
-    Rule(
-        "piped-password",
-        "password",
-        r"""echo ["']?(?:\w+:)?([^\s"']{6,})["']? *\| *(?:sudo -S|(?:sudo )?chpasswd|passwd|docker login)""",
-        0.8,
-        _is_secret_before,
-        trigger="sudo -S|chpasswd|-stdin",
-    ),
-    Rule(
-        "pgpass",
-        "password",
-        r"[\w*]:(?:5432|6432):[\w*-]+:[\w.@-]+:([^\s\x00\x22]{6,})",
-        0.8,
-        _is_url_password,
-        trigger=":[56]432:",
-    ),
-    Rule(
-        "kubernetes-secret",
-        "password",
-        r"\bdata:(?:\r?\n[ \t\d→]* [\w.-]+: +\S+)+",
-        0.85,
-        refine=_secret_data,
-        trigger="kind: Secret",
-    ),
-    Rule(
-        "basic-auth",
-        "password",
-        r"""(?:\b|_)auth\\?"? ?[:=] ?\\?"?([A-Za-z0-9+/]{12,}=*)""",
-        0.85,
-        _is_encoded_login,
-        trigger=r"""auth\\?"? ?[:=]""",
-    ),
-    Rule(
-        "dsn-password",
-        "password",
-        r"""\w:([^\s:/"'\x00]+)@(?:tcp|unix)\(""",
-        0.85,
-        _is_url_password,
-        trigger=r"@(?:tcp|unix)\(",
-    ),
-    Rule(
-        "password-hash",
-        "password",
-        r"\$(?:2[aby]|argon2i?d?|apr1|[156y])\$[\w$./+=,]{28,}",
-        0.9,
-        trigger=r"\$(?:2[aby]|argon2i?d?|apr1|[156y])\$",
-    ),
-    Rule(
-        "database-url",
-        "database_url",
-        rf"""(?:{_DATABASES})(?:\+\w+)?://{_USER_AND_PASSWORD}[\w.:,%/?=&+\[\]-]*[\w/]""",
-        0.95,
-        _has_password,
-        trigger=rf"(?:{_DATABASES})(?:\+\w+)?://",
     ),
     _after(
         "assigned-key",
@@ -328,7 +194,14 @@ RULES = (
         _STRING + _NUMBERED,
         _is_spoken_key,
     ),
-    _after("fallback-key", "api_key", _KEY_WORDS, _KEY + _FALLBACK, _STRING, _is_passed_key),
+    _after(
+        "fallback-key",
+        "api_key",
+        rf"(?:secret|key|token){_FALLBACK}[\"']",
+        _KEY + _FALLBACK,
+        _STRING,
+        _is_passed_key,
+    ),
     _after("salt-constant", "api_key", "define\\(", r"define\( ?'\w+_(?:key|salt)', +", "'", _is_salt),
     _after(
         "said-key",
@@ -347,48 +220,5 @@ RULES = (
         rf"(?:[密秘私][钥鑰]|令牌|授权码|凭[证据])(?:{_CHINESE_IS}| ?)",
         _ANY,
         is_spoken_secret,
-    ),
-    Rule(
-        "aws-secret",
-        "aws_key",
-        r"(?i)(?:aws_?secret_?(?:access_?)?key|secret[_ ]?access[_ ]?key)"
-        r"""[\\"'\s:=]+([A-Za-z0-9+/]{40,})""",
-        0.95,
-        is_keylike,
-        trigger="(?i)aws_?secret|secret[_ ]?access",
-    ),
-    Rule(
-        "authorization",
-        "api_key",
-        r"""(?i)(?:\bbearer|authorization[\\"'\]:=, ]+(?:basic|token|bot|apikey)) +"""
-        r"""([\w.~+/-]{11,}[\w+/]=*)""",
-        0.85,
-        lambda value: is_keylike(value) and (is_mixed(value) or wordiness(value) < 0.7),
-        trigger="(?i)bearer |authorization",
-    ),
-    Rule(
-        "cookie-header",
-        "cookie",
-        r"""(?i)(?:cookies?[\\"'\]]* ?[:=：]|--cookie| -b)[ \\"']*([\w.-]+=[ !#-&(-\[\]-~]+)""",
-        0.85,
-        refine=_cookie_values,
-        trigger="(?i)cookie| -b ",
-    ),
-    Rule(
-        "cookie-jar",
-        "cookie",
-        r"\t(?:TRUE|FALSE)\t\d+\t\S+\t([!-~]+)",
-        0.85,
-        _is_cookie,
-        trigger=r"\t(?:TRUE|FALSE)\t",
-    ),
-    Rule(
-        "session-cookie",
-        "cookie",
-        r"""(?i)(?:sess(?:ion)?(?:_?id)?|connect\.sid|[cx]srf_?token|SESSDATA|BDUSS)"""
-        r"""(?:=|["']: ?["'])([\w%.:*+/-]{16,}=*)""",
-        0.7,
-        lambda value: _is_cookie(value) and not re.fullmatch("[0-9a-f]{8}-[0-9a-f-]{27}", value),
-        trigger=r"""(?i)sess(?:ion)?(?:_?id)?[="']|connect\.sid|srf_?token|SESSDATA|BDUSS""",
     ),
 )

@@ -9,31 +9,35 @@ from waystation.gates.secrets.shape import ALPHABET, is_example, wordiness
 
 # The largest code hosts and clouds are left out: commit hashes and resource ids stand beside their names.
 _VENDORS = """
-    abuseipdb accuweather adafruit adobe adyen agora ai21 airbrake airtable aiven alchemy algolia alipay
-    amap amplitude anthropic apify appcenter artifactory asana assemblyai auth0 baichuan baidu baseten
-    beamer bigcommerce binance bing bitbucket bitfinex bitly bittrex blockcypher box.com braintree branch.io
-    brevo browserstack bscscan bugsnag buildkite bybit calendly censys circleci clarifai clearbit clickhouse
-    clickup cloudflare cloudinary codacy codeclimate codecov cohere coinbase coingecko coinmarketcap
-    confluent contentful coveralls coze crowdin currencylayer dashscope databricks datadog deepgram
-    deepinfra deepl deepseek dingtalk discord disqus doubao droneci dropbox dwolla elasticemail elevenlabs
-    etherscan etsy eventbrite exa facebook fastly feishu finicity finnhub flickr foursquare freshbooks
-    freshdesk fullstory gaode geoapify giphy gitee gitter gocardless grafana hcaptcha helius heroku hetzner
-    honeybadger honeycomb hubspot hunter.io hunyuan iflytek imgur infura instagram intercom ipgeolocation
-    ipinfo ipstack iterable jenkins jfrog jotform jpush jumpcloud kaggle klaviyo kraken kucoin lastfm
-    launchdarkly linkedin linode loggly logz lokalise looker mailchimp mailgun mailjet mandrill mapbox
+    ably abuseipdb accuweather adafruit adobe adyen agora ai21 airbrake airtable aiven alchemy algolia
+    alipay alphavantage amap amplitude anthropic apify appcenter artifactory asana assemblyai auth0
+    backblaze baichuan baidu baseten beamer bigcommerce binance bing bitbucket bitfinex bitly bittrex
+    blockcypher box.com braintree branch.io brevo browserstack bscscan bugsnag buildkite bybit calendly
+    censys checkly circleci clarifai clearbit clickhouse clickup clockify cloudflare cloudinary codacy
+    codeclimate codecov cohere coinbase coingecko coinmarketcap confluent contentful coveralls coze crowdin
+    currencylayer customerio dashscope databricks datadog datocms deepgram deepinfra deepl deepseek dingtalk
+    discord disqus doubao droneci dropbox dwolla elasticemail elevenlabs etherscan etsy eventbrite exa
+    facebook fastly feishu finicity finnhub flickr foursquare freshbooks freshdesk fullstory gaode geoapify
+    geocodio giphy gitee gitter gocardless grafana hcaptcha helius heroku hetzner honeybadger honeycomb
+    hubspot hunter.io hunyuan iflytek imagekit imgur infura instagram intercom ipgeolocation ipinfo ipstack
+    iterable jenkins jfrog jotform jpush juhe jumpcloud kaggle klaviyo kraken kucoin lastfm launchdarkly
+    linkedin linode livekit loggly logtail logz lokalise looker mailchimp mailgun mailjet mandrill mapbox
     mapquest mattermost meilisearch meraki messagebird minimax mistral mixpanel moonshot moralis netlify
     new.relic newrelic newsapi nexmo ngrok nytimes okta okx omdb onesignal openai opencage openweather
-    openweathermap opsgenie pagerduty pastebin paypal paystack pexels pinata pinecone pingdom pipedrive
-    pixabay plaid plivo polygon.io postmark pubnub pushbullet pusher pushover qdrant qianfan qiniu qweather
-    railway rapidapi razorpay recaptcha recurly rollbar sambanova saucelabs scaleway scraperapi scrapingbee
-    semrush sendbird sendgrid sendinblue serpapi serper shodan shopify smartsheet snyk sonarcloud sonarqube
-    sparkpost splunk spotify squarespace statuspage strava sumologic surveymonkey telnyx tmdb todoist
-    together togetherai tomtom travis trello tushare twilio twitch twitter typeform typesense umeng unsplash
-    upstash uptimerobot urlscan vercel virustotal volcengine vonage vultr wakatime wandb weatherapi weaviate
-    webex webflow wechat wecom weibo weixin xfyun yandex yelp youdao zendesk zerotier zhipu zoho
+    openweathermap opsgenie pagerduty papertrail pastebin paypal paystack pexels pinata pinecone pingdom
+    pipedrive pixabay plaid playht plivo polygon.io postmark prismic pubnub pushbullet pusher pushover
+    pushplus qdrant qianfan qichacha qiniu qweather railway rapidapi raygun razorpay recaptcha recurly
+    roboflow rollbar sambanova saucelabs scaleway scraperapi scrapingbee semgrep semrush sendbird sendgrid
+    sendinblue serpapi serper shodan shopify smartsheet snyk sonarcloud sonarqube sparkpost splunk spotify
+    squarespace statuspage steam storyblok strava sumologic surveymonkey telnyx tianditu tmdb todoist
+    together togetherai toggl tomtom travis trello tushare twelvedata twilio twitch twitter typeform
+    typesense umeng unsplash upstash uptimerobot urlscan vercel virustotal volcengine vonage vultr wakatime
+    wandb weatherapi weaviate webex webflow wechat wecom weibo weixin wolfram xfyun yandex yelp youdao
+    yunpian zendesk zerotier zhipu zilliz zoho
 """
 _CHINESE = "高德|百度|讯飞|微信|钉钉|飞书|七牛|火山|智谱|支付宝|和风|极光|有道"
-_NAMES = rf"(?i)(?:\b|_)(?:{'|'.join(_VENDORS.split())})(?:\b|_|api|key|client|(?-i:[A-Z]))|{_CHINESE}"
+_LATIN = "|".join(_VENDORS.split())
+_NAMES = rf"(?i)(?:\b|_)(?:{_LATIN})(?:\b|_|api|key|client|(?-i:[A-Z]))|{_CHINESE}|(?-i: API\b)"
 
 _REACH = 48
 _TOKEN = re.compile(rb"(?<![\w+/@#.-])(?:\w{1,6}\.)?[A-Za-z0-9][\w+/-]{15,199}={0,2}(?![\w+/@-]|\.\w)")
@@ -43,7 +47,7 @@ _NAMES_A_THING = re.compile(
     rb"(?i:(?<![a-z])(?:u?u?id|sha\d*|md5|rev|ref|tag|tx|org|app|job|run|pub|rid)s?(?![a-z])|commit|hash"
     rb"|digest|"
     rb"checksum|trace|span|request|revision|version|build|tenant|project|public|address|event|release|deploy|"
-    rb"integrity|zone|merge|etag|session)|[a-z]I[dD]"
+    rb"integrity|zone|merge|etag|session)|[a-z]I[dD]|(?:\b(?:at|by|in|on|from)|#) $"
 )
 
 

@@ -25,7 +25,7 @@ _EXPRESSION = re.compile(
     r"[!*&(]?(?:[A-Za-z_$]+|[a-z]+[0-9]*[A-Z_]\w+|[a-z]+[0-9]+[a-z]*)[(\[]"
     r"(?:$|[\w$.,=:*'\"{-]*(?:$|[()\[\]][\w.()\[\],;{}]*$))"
     r"|[A-Za-z_]\w*(?:(?:\??\.|->|::)[\w$#]{2,})+[(\[]|\w+\($"
-    r"|.*(?:&&\W|&&\w+[.(&]|\|\||=>|\w!=\w+\.|`)|\[\w+\]|[a-z]\w*\.[A-Z][A-Za-z]+$"
+    r"|.*(?:&&\W|&&\w+[.(&]|\|\||=>|\w!=\w+\.|`[,;)]|[=(:,+]`|\$\{)|\[\w+\]|[a-z]\w*\.[A-Z][A-Za-z]+$"
     r"|\(?(?:self|this|os|env|process|exports|settings|config|opts|options|args|var|secrets)[.:]"
     r"|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+[0-9]?\W?$"
     r"|(?=.*(?:[a-z_][Pp]ass|[Pp]wd|[Tt]oken|[Kk]ey|[Ss]ecret|^pass))[A-Za-z_]+[0-9]?\W?$"

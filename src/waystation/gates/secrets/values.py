@@ -12,11 +12,14 @@ _QUOTED = re.compile(
 )
 # It ends at a space, at Chinese text, at a written-out line break, and at a quote that closes something.
 _BARE = re.compile(
-    rb"""(?:[!#-&(-;=-\[\]-_a-~]|[\xc3-\xdf][\x80-\xbf]|\\(?![nrt"'\s])|["'`<](?=\w)){1,200}"""
+    rb"""(?:[!#-&(-;=-\[\]-_a-~]|[\xc3-\xdf][\x80-\xbf]|\\\\|\\(?![nrt"'\s])|\\?["'`<](?=\w)){1,200}"""
     rb"""(?:[\w+/.-]*=*)"""
 )
-# In a file of variables, a value is the rest of its line, whatever characters it has.
-_VARIABLE = re.compile(rb"(?:[\s\d+-]|\xe2\x86\x92|# ?|export )*[A-Z][A-Z0-9_]*=")
+# In a file of settings, a value is the rest of its line, whatever characters it has.
+# Before the name there may be a line number, a diff's mark, a byte order mark or what grep puts in front.
+_SETTING = re.compile(
+    rb"(?:[\w./-]+:)?(?:[\s\d:+#-]|\xe2\x86\x92|\xef\xbb\xbf|export )*(?:([A-Z][A-Z0-9_]*=)|[\w.-]+(?:=|: ))"
+)
 _REST_OF_LINE = re.compile(
     rb"(?:[a-z]+(?: [a-z]+){2,23}|(?:(?!\\n(?:[\w.]+=|\\|#|$))[^\s\0]){1,4096}?)(?=[,;]?(?: +#|[ \t]*\r?$))",
     re.MULTILINE,
@@ -64,7 +67,7 @@ def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
     before = data[max(0, at - 70) : at]
     if quoted := _QUOTED.match(data, at):
         start, end = quoted.span(quoted.lastindex or 0)
-    elif _VARIABLE.fullmatch(before.rpartition(b"\n")[2]) and (rest := _REST_OF_LINE.match(data, at)):
+    elif rest := _setting(before.rpartition(b"\n")[2], data, at):
         start, end = rest.span()
     elif bare := _BARE.match(data, at, at + 4096):
         field = _NEXT_FIELD.search(bare[0])
@@ -82,6 +85,13 @@ def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
     ends_line = data[end : end + 1] in b"\r\n\"'\\ "
     line = before.rpartition(b"\n")[2]
     return Value(start, end, value, bool(quoted), name[1][::-1].decode() if name else "", line, ends_line)
+
+
+def _setting(line: bytes, data: bytes, at: int) -> re.Match[bytes] | None:
+    name = _SETTING.fullmatch(line)
+    rest = name and _REST_OF_LINE.match(data, at)
+    # Under any name but a variable of the environment, it may be code or prose.
+    return rest if name and rest and (name[1] or re.fullmatch(rb"[!-~]*[\w`!$]", rest[0])) else None
 
 
 def is_password(value: Value) -> bool:
@@ -119,7 +129,7 @@ def is_key(value: Value) -> bool:
     literal = value.quoted or _is_variable_setting(value)
     if not literal and is_expression(text):
         return False
-    if not literal and re.fullmatch(r"[a-z0-9]+(?:_[a-z0-9]+)*_(?:secret|key|token)", text):
+    if text == value.name or (not literal and re.fullmatch(r"[a-z0-9_]+_(?:secret|key|token)", text)):
         return False
     if len(text) >= 16 and wordiness(text) < (0.8 if is_mixed(text) else 0.6):
         return bool(re.search("[A-Za-z0-9]{8}", text)) or literal
@@ -127,7 +137,7 @@ def is_key(value: Value) -> bool:
     chosen = re.search("(?i)secret|api|access|auth|app|signing|encryption|master|(?-i:_TOKEN)", value.name)
     if is_mixed(text):
         return bool(chosen) or (len(text) >= 10 and wordiness(text) < 0.6 and text.isalnum())
-    return bool(literal and len(text) >= 12 and text.islower() and "secret" in value.name.lower())
+    return literal and len(text) >= 12 and text.islower() and "secret" in value.name.lower()
 
 
 def is_generated(value: Value) -> bool:
