@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from waystation.config.workers import TaskLimits, Worker
 from waystation.errors import Refusal
-from waystation.federation.budget import NANO, Budget
+from waystation.federation.budget import Budget
 from waystation.federation.tasks.allowance import allowance
 from waystation.federation.tasks.states import FINAL, State
 from waystation.federation.tasks.task import Report, Spend, Task, account, read_report
+from waystation.store.money import NANO
 
 amounts = st.integers(0, 10**9)
 caps = st.none() | amounts

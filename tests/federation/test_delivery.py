@@ -253,3 +253,12 @@ async def test_the_queue_is_counted_again_after_an_erasure(ada, bo):
     await ada.station.store.db.run(lambda tx: tx.execute("DELETE FROM outbox"))
     await ada.station.store.node_changed()
     assert (await ada.call("status"))["queued"] == 0
+
+
+async def test_a_message_that_was_delivered_is_never_reported_as_lost(ada, bo, monkeypatch):
+    await ada.send(bo, "first")
+    monkeypatch.setattr("waystation.federation.link.CLEARING_SECONDS", 60)
+    assert (await ada.send(bo, "second"))["delivery"] == "delivered"
+    await ada.call("evict", node=bo.id)
+    assert await ada.payloads() == []
+    assert await ada.events("message_undelivered") == []

@@ -7,8 +7,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from waystation.config.federation import BreakerSettings
 from waystation.federation.breaker import Breaker
-from waystation.federation.budget import NANO
 from waystation.federation.trust import THRESHOLDS, Conduct, Level, Trust
+from waystation.store.money import NANO
 
 levels = st.sampled_from(Level)
 

@@ -72,6 +72,7 @@ async def test_enough_noes_reject_and_a_late_vote_is_refused(group):
     brief = await ada.call("propose", node="di", messageType="agent-spawn", payload={"task": "x"}, ttl=2)
     await eventually(lambda: bo.call("proposals"))
     await eventually(lambda: _expired(ada))
+    assert await _expired(bo)
     assert await refusal(cast(bo, brief)) == "PROPOSAL_EXPIRED"
 
 

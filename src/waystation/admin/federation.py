@@ -67,13 +67,14 @@ async def init(store: Store, asked: Init) -> Json:
         await store.compliance.set_modes(asked.compliance)
     store.audit.record("node_changed" if existed else "node_created", "admin", endpoints=record.endpoints)
     await store.node_changed()
-    return {
-        "nodeId": store.audit.node,
-        "name": record.name,
-        "endpoints": record.advertised(),
-        "created": not existed,
-        "compliance": sorted(store.compliance.modes),
-    }
+    return views.identity(record, store.compliance.modes) | {"created": not existed}
+
+
+@on_store
+async def identity(store: Store, _: Nothing) -> Json:
+    """What `init` has decided, which is empty before the first one."""
+    record = await load_record(store)
+    return views.identity(record, store.compliance.modes) if record else {}
 
 
 class Invite(Parameters):
@@ -255,12 +256,15 @@ async def waiting(store: Store, _: Nothing) -> list[Json]:
 
 class Dismiss(Parameters):
     message_ids: list[str]
+    # The quarantine is the operator's to judge, so an agent's tool turns this off.
+    quarantined_too: bool = True
 
 
 @on_station
 async def dismiss(station: "Station", asked: Dismiss) -> Json:
     node = running_node(station)
-    removed = await node.store.db.run(lambda tx: sum(node.inbox.remove(tx, id) for id in asked.message_ids))
+    removed = await node.tasks.turn_down(set(asked.message_ids))
+    removed += await node.inbox.dismiss(asked.message_ids, asked.quarantined_too)
     if asked.message_ids and not removed:
         raise Refusal("UNKNOWN_MESSAGE", "No such message is waiting. See `waystation federation inbox`.")
     return {"dismissed": removed}
@@ -375,7 +379,7 @@ async def proposals(station: "Station", _: Nothing) -> list[Json]:
     """Those that await this node's vote, then its own."""
     node = running_node(station)
     asked = [
-        views.proposal(message.proposal) | {"state": "awaiting-vote", "payload": message.payload}
+        views.ballot(message.proposal, message.payload)
         for message in await node.inbox.of_type("quorum-proposal")
         if message.proposal
     ]

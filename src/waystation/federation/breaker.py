@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from waystation.config.federation import BreakerSettings
-from waystation.federation.budget import NANO
+from waystation.store.money import NANO
 
 State = Literal["ACTIVE", "SUSPENDED", "EVICTED"]
 

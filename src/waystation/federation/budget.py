@@ -8,12 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from waystation.errors import Refusal
+from waystation.store.money import NANO
 
 DEFAULT_HOPS = 8
 MAX_HOPS = 64
 MAX_TOKENS = 1_000_000_000
 MAX_USD = 1_000_000
-NANO = 1_000_000_000
 
 Number = int | float | str | None
 

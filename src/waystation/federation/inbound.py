@@ -82,9 +82,10 @@ async def release(node: "Node", message_id: str) -> Peer:
             raise unknown
         _dispatch(node, tx, message)
 
-    await node.store.db.run(hand_over)
+    # First, since the level that the peer gets back decides whether a worker takes its task.
     if hold.strike:
         await node.standing.forgive(peer, message.id)
+    await node.store.db.run(hand_over)
     node.store.audit.record("message_released", "security", "warn", peer=peer.id, messageId=message.id)
     _dispatched(node, message)
     for rule in hold.rules:

@@ -47,6 +47,13 @@ class Inbox:
     def remove(self, tx: Transaction, message_id: str) -> bool:
         return bool(tx.execute("DELETE FROM inbox WHERE id = ?", [message_id]))
 
+    async def dismiss(self, message_ids: list[str], quarantined_too: bool) -> int:
+        trays = ("waiting", "quarantined" if quarantined_too else "waiting")
+        delete = "DELETE FROM inbox WHERE id = ? AND tray IN (?, ?)"
+        return await self._store.db.run(
+            lambda tx: sum(tx.execute(delete, [id, *trays]) for id in message_ids)
+        )
+
     def move(self, tx: Transaction, message_id: str, tray: Tray) -> None:
         tx.execute("UPDATE inbox SET tray = ? WHERE id = ?", [tray, message_id])
 

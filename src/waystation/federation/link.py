@@ -155,7 +155,7 @@ class Link:
         while self._unacknowledged and self._unacknowledged[0].nonce <= ack.through:
             queued = self._unacknowledged.popleft()
             if queued.nonce not in self._refused:
-                self._node.outbox.resolve(queued.id, None)
+                self._node.outbox.confirm(self.peer.id, queued)
         self._to_clear.set()
         if ack.refused or not self._cleared.is_set() or len(self._uncleared) > WINDOW // 2:
             self._urgent.set()

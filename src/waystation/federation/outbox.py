@@ -11,8 +11,8 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from waystation.errors import Refusal
-from waystation.federation import cursors
-from waystation.federation.message import TASK_TYPES, Message
+from waystation.federation import cursors, envelope
+from waystation.federation.message import WORK_TYPES, Message
 from waystation.federation.quorum import digest
 from waystation.federation.wire.frames import WINDOW, WINDOW_BYTES, Ack, Refused
 from waystation.lru import Lru
@@ -64,6 +64,8 @@ class Lane:
     fresh: dict[int, Queued] = field(default_factory=dict)
     behind: bool = True
     more: asyncio.Event = field(default_factory=asyncio.Event)
+    # The nonces that the peer has stored, until they are cleared out. Nothing can make these undelivered.
+    confirmed: set[int] = field(default_factory=set)
 
 
 class Outbox:
@@ -160,7 +162,11 @@ class Outbox:
             self._watched.discard(message_id)
         return future.done(), future.result() if future.done() else None
 
-    def resolve(self, message_id: str, outcome: Outcome) -> None:
+    def confirm(self, peer_id: str, queued: Queued) -> None:
+        self.lanes[peer_id].confirmed.add(queued.nonce)
+        self._resolve(queued.id, None)
+
+    def _resolve(self, message_id: str, outcome: Outcome) -> None:
         if (future := self._outcomes.get(message_id)) and not future.done():
             future.set_result(outcome)
 
@@ -169,7 +175,9 @@ class Outbox:
         await self._settle(peer_id, "nonce <= ?", ack.through, refused.get)
 
     async def abandon(self, peer_id: str, code: str) -> int:
-        return await self._settle(peer_id, "nonce <= ?", 2**53, lambda nonce: Refused(nonce, code))
+        lost = await self._settle(peer_id, "nonce <= ?", 2**53, lambda nonce: Refused(nonce, code))
+        await self._node.tasks.abandon(peer_id, code)
+        return lost
 
     async def withdraw(self, peer_id: str, nonce: int, code: str) -> None:
         await self._settle(peer_id, "nonce = ?", nonce, lambda nonce: Refused(nonce, code))
@@ -243,31 +251,48 @@ class Outbox:
     async def _settle(
         self, peer_id: str, condition: str, bound: float, outcome_of: Callable[[int], Outcome]
     ) -> int:
+        """Clears messages out, and returns how many of them were not delivered."""
+        lane = self.lanes[peer_id]
+        failures: dict[int, Refused] = {}
+        ended: list[str] = []
+
         def delete(tx: Transaction) -> list[Settled]:
             which = f"FROM outbox WHERE peer = ? AND {condition}"
             rows = list(
                 map(Settled._make, tx.query(f"SELECT nonce, id, type, size {which}", [peer_id, bound]))
             )
-            tx.execute(f"DELETE {which}", [peer_id, bound])
             if rows:
-                cursors.note_sent(tx, peer_id, self.lanes[peer_id].nonce)
+                cursors.note_sent(tx, peer_id, lane.nonce)
             for row in rows:
-                if refused := outcome_of(row.nonce):
+                if row.nonce not in lane.confirmed and (refused := outcome_of(row.nonce)):
+                    failures[row.nonce] = refused
                     self._report(tx, peer_id, row, refused)
+                    if row.type in WORK_TYPES:
+                        ended.append(self._end_task(tx, peer_id, row, refused))
+            tx.execute(f"DELETE {which}", [peer_id, bound])
             return rows
 
         rows = await self._db.run(delete)
-        lane = self.lanes[peer_id]
         lane.count -= len(rows)
         lane.size -= sum(row.size for row in rows)
         for row in rows:
-            self._announce(peer_id, row, outcome_of(row.nonce))
-        return len(rows)
+            lane.confirmed.discard(row.nonce)
+            self._announce(peer_id, row, failures.get(row.nonce))
+        for task_id in ended:
+            self._node.tasks.wake(task_id)
+        return len(failures)
+
+    def _end_task(self, tx: Transaction, peer_id: str, row: Settled, refused: Refused) -> str:
+        """The id of the task that the message opened, or whose question it answered."""
+        ((sealed,),) = tx.query(
+            "SELECT sealed FROM outbox WHERE peer = ? AND nonce = ?", [peer_id, row.nonce]
+        )
+        answered = envelope.read(self._node.store.unseal(sealed)).reply_to
+        self._node.tasks.undelivered(tx, answered or row.id, refused.code, refused.held, bool(answered))
+        return answered or row.id
 
     def _report(self, tx: Transaction, peer_id: str, row: Settled, refused: Refused) -> None:
         """A failure reaches whoever sent the message, even if they stopped waiting long ago."""
-        if row.type in TASK_TYPES:
-            self._node.tasks.undelivered(tx, row.id, refused.code, refused.held)
         if row.id not in self._watched:
             now = time.time()
             notice = Message(
@@ -288,14 +313,12 @@ class Outbox:
             self._node.inbox.put(tx, notice)
 
     def _announce(self, peer_id: str, row: Settled, refused: Outcome) -> None:
-        self.resolve(row.id, refused)
+        self._resolve(row.id, refused)
         details = {"peer": peer_id, "messageId": row.id, "messageType": row.type}
         if refused is None:
             self._node.store.audit.record("message_acknowledged", "message", **details)
             return
         self._node.store.audit.record("message_undelivered", "message", "warn", code=refused.code, **details)
-        if row.type in TASK_TYPES:
-            self._node.tasks.wake(row.id)
 
     def _read(self, tx: Transaction, peer_id: str, nonce: int) -> list[Queued]:
         """One window's worth, so that a long queue of large messages never fills the memory."""

@@ -1,15 +1,18 @@
 """The node as JSON, for the command line, the MCP server and the dashboard."""
 
 import time
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from waystation.federation.endpoints import parse_endpoint
+from waystation.federation.identity import Identity
 from waystation.federation.inbox import Entry
 from waystation.federation.peers import Peer
 from waystation.federation.quorum import Proposal
+from waystation.federation.record import NodeRecord
 from waystation.federation.tasks import offers
 from waystation.federation.trust import THRESHOLDS, WEIGHTS, capabilities
 from waystation.store.database import Transaction
@@ -27,6 +30,15 @@ _SET_ENDPOINT = "`waystation federation init --endpoint wss://HOST:PORT`"
 def moment(at: float | None) -> str | None:
     # Peers choose some of these times, and `fromtimestamp` fails on far ones on some systems.
     return f"{datetime(1970, 1, 1) + timedelta(seconds=at):%Y-%m-%dT%H:%M:%SZ}" if at else None
+
+
+def identity(record: NodeRecord, modes: Iterable[str]) -> Json:
+    return {
+        "nodeId": Identity(record.seed).id,
+        "name": record.name,
+        "endpoints": record.advertised(),
+        "compliance": sorted(modes),
+    }
 
 
 async def peer(node: "Node", peer: Peer) -> Json:
@@ -131,6 +143,11 @@ def proposal(proposal: Proposal) -> Json:
         "needed": proposal.needed,
         "expires": moment(proposal.expires / 1000),
     }
+
+
+def ballot(asked: Proposal, payload: Any) -> Json:
+    state = "expired" if asked.expires <= time.time() * 1000 else "awaiting-vote"
+    return proposal(asked) | {"state": state, "payload": payload}
 
 
 def motion(motion: "Motion") -> Json:

@@ -153,7 +153,7 @@ def release(message_id: str, as_json: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="Every waiting message but tasks and proposals.")
 @json_option
 def dismiss(message_ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
-    """Delete messages from the inbox or the quarantine."""
+    """Delete messages from the inbox or the quarantine. A task that waits is rejected."""
     if not message_ids and not everything:
         raise click.UsageError("Give the ids of messages, or --all.")
     needs_answer = ("task-assignment", "agent-handoff", "agent-spawn", "quorum-proposal")

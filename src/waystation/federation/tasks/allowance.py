@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from waystation.config.workers import TaskLimits, Worker
-from waystation.federation.budget import NANO, Budget
+from waystation.federation.budget import Budget
 from waystation.federation.tasks.task import Spend
+from waystation.store.money import NANO
 
 USUAL_TASK_USD, USUAL_DAILY_USD = 2, 10
 

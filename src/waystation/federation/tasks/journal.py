@@ -76,9 +76,12 @@ class Journal:
             task.presumed = not sure
             self._save(tx, task)
 
-    def undelivered(self, tx: Transaction, id: str, code: str, held: bool) -> None:
+    def undelivered(self, tx: Transaction, id: str, code: str, held: bool, answer: bool) -> None:
+        """A task of ours, or our `answer` to its question, will not arrive."""
         if code == "MESSAGE_EXPIRED":
             self.give_up(tx, id, "failed", EXPIRED)
+        elif answer:
+            self.give_up(tx, id, "failed", Failure(code, "The answer to its question was not accepted."))
         elif held:
             advice = "The task is in the peer's quarantine. Its operator can release it."
             self.give_up(tx, id, "rejected", Failure(code, advice))

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Collection, Coroutine
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,7 @@ Change = Callable[[Task], None]
 
 KEPT_SECONDS = 30 * 86_400
 RUN_BYTES = 16_000  # about what a waiting run takes in memory
+DISMISSED = Failure("TASK_DISMISSED", "The peer dismissed the task without an answer.")
 
 log = logging.getLogger(__name__)
 
@@ -142,6 +143,26 @@ class Tasks:
 
     async def cancel(self, task: Task) -> None:
         await self.end(task, "canceled", CANCELED)
+
+    async def turn_down(self, message_ids: Collection[str]) -> int:
+        """Reject the tasks that these messages in the inbox bring, so that their senders stop waiting."""
+        waiting = await self.node.store.db.read(self.table.open_incoming)
+        tasks = [task for task in waiting if task.inbox in message_ids and task.state == "submitted"]
+        await asyncio.gather(*(self.end(task, "rejected", DISMISSED) for task in tasks))
+        return len(tasks)
+
+    async def abandon(self, peer_id: str, code: str) -> None:
+        """Stop waiting for a peer that has left or is evicted, since no link can bring its answers."""
+        failure = Failure(code, "The peer was gone before it answered.")
+
+        def give_up(tx: Transaction) -> list[Task]:
+            tasks = self.table.open_outgoing(tx, peer_id)
+            for task in tasks:
+                self.journal.give_up(tx, task.id, "failed", failure)
+            return tasks
+
+        for task in await self.node.store.db.run(give_up):
+            self.wake(task.id)
 
     async def end_children(self, id: str) -> list[Task]:
         """A task's subtasks, with those that were still open canceled."""

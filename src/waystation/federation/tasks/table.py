@@ -54,6 +54,9 @@ class Table:
     def open_incoming(self, tx: Transaction) -> list[Task]:
         return self._select(tx, "due IS NOT NULL AND direction = 'in' ORDER BY created")
 
+    def open_outgoing(self, tx: Transaction, peer: str) -> list[Task]:
+        return self._select(tx, "due IS NOT NULL AND direction = 'out' AND peer = ?", peer)
+
     def overdue(self, tx: Transaction, now: float, limit: int) -> list[Task]:
         [(soonest,)] = tx.query("SELECT MIN(due) FROM tasks WHERE due IS NOT NULL")
         self.soonest = math.inf if soonest is None else soonest

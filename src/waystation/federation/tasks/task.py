@@ -7,9 +7,10 @@ import msgspec
 from msgspec import Meta, Struct
 
 from waystation.errors import Refusal
-from waystation.federation.budget import MAX_HOPS, NANO, Budget
+from waystation.federation.budget import MAX_HOPS, Budget
 from waystation.federation.message import Message
 from waystation.federation.tasks.states import FINAL, NEXT, State
+from waystation.store.money import NANO
 
 # The sender waits this long past a deadline, so that the peer's own account of the end comes first.
 GRACE = 5.0
