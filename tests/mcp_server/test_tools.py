@@ -1,6 +1,7 @@
 """`waystation mcp` in a subprocess, driven by the official SDK's client."""
 
 import json
+import math
 import sys
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from mcp import Client, StdioServerParameters, types
 from support.delegation import node_config, pair, script_worker, send, start_node, waiting
+from support.node import free_port
 
 FEDERATION = (
     "init join peers send query status trust audit breaker_status evict reactivate report_spend consensus "
@@ -69,6 +71,11 @@ async def test_a_task_goes_out_and_its_answer_comes_back_marked_as_untrusted(two
         for options, code in (
             ({"maxHops": 0}, "HOP_LIMIT_EXCEEDED"),
             ({"maxHops": 1.5}, "INVALID_BUDGET"),
+            ({"maxHops": math.nan}, "INVALID_BUDGET"),
+            ({"budget": {"maxUsd": math.nan}}, "INVALID_BUDGET"),
+            ({"budget": {"maxTokens": math.inf}}, "INVALID_BUDGET"),
+            ({"budget": {"maxUsd": "lots"}}, "INVALID_BUDGET"),
+            ({"spent": {"usd": math.inf}}, "INVALID_BUDGET"),
             ({"budget": {"maxUsd": -1}}, "INVALID_BUDGET"),
             ({"budget": {"maxUsd": 1}, "spent": {"usd": 2}}, "BUDGET_EXCEEDED"),
             ({"maxUsd": 1}, "INVALID_ARGUMENT"),
@@ -102,6 +109,7 @@ async def test_the_other_tools_reach_the_daemon(two):
         assert "message_sent" in {
             event["type"] for event in (await use(client, "federation_audit"))["events"]
         }
+        assert (await use(client, "federation_audit", compliance="SOC2"))["events"]
         assert (await use(client, "federation_consensus"))["proposals"] == []
 
         await use(client, "memory_store", key="k", value="Ask ana@shop.io about 发票")
@@ -157,6 +165,20 @@ async def test_whatever_widens_access_takes_a_persons_yes(cleanup, tmp_path, mod
         assert lowered["trustLevel"] == "ATTESTED"
         assert (await use(mute, "federation_evict", nodeId="dave"))["state"] == "EVICTED"
         assert (await confirmed("federation_reactivate", nodeId="dave"))["state"] == "ACTIVE"
+
+        moved = f"wss://127.0.0.1:{free_port()}"
+        assert (await confirmed("federation_init", endpoint=moved))["endpoints"] == [moved]
+        assert (await use(mute, "federation_init", name="carol", endpoint=moved))["nodeId"] == carol.id
+        carol.call("federation.leave")
+        assert (await use(mute, "federation_init"))["endpoints"] == []
+
+
+async def test_a_first_init_needs_no_confirmation_and_no_daemon(new_node):
+    node, endpoint = new_node(), f"wss://127.0.0.1:{free_port()}"
+    async with connect(node) as client:
+        made = await use(client, "federation_init", name="erin", endpoint=endpoint)
+    assert (made["name"], made["endpoints"]) == ("erin", [endpoint])
+    assert not (node.home / "daemon.json").exists()
 
 
 def test_the_hook_is_silent_and_starts_nothing_where_there_is_no_node(new_node):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct
 
 from waystation.control import call
 from waystation.mcp.tool import Tool
@@ -19,16 +19,30 @@ Payload = Annotated[
 # Codex gives up on a tool after 60 seconds.
 Seconds = Annotated[float, Meta(ge=0, le=600, description="Seconds to wait.")]
 USUAL_WAIT = 50
+# The daemon alone judges a budget, so that every unusable number is INVALID_BUDGET.
+Number = Annotated[Any, Meta(extra_json_schema={"type": "number"})]
 
 
-class Caps(Struct, rename="camel", forbid_unknown_fields=True, omit_defaults=True):
-    max_tokens: float | None = None
-    max_usd: float | None = None
+def _restore_nan(numbers: Struct, *fields: str) -> None:
+    """Clients write NaN and infinity as null, and a cap that was miscalculated must not become no cap."""
+    for field in fields:
+        if getattr(numbers, field) is None:
+            setattr(numbers, field, "NaN")
 
 
-class Spent(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    tokens: float | None = None
-    usd: float | None = None
+class Numbers(Struct, rename="camel", forbid_unknown_fields=True):
+    def __post_init__(self) -> None:
+        _restore_nan(self, *self.__struct_fields__)
+
+
+class Caps(Numbers):
+    max_tokens: Number = UNSET
+    max_usd: Number = UNSET
+
+
+class Spent(Numbers):
+    tokens: Number = UNSET
+    usd: Number = UNSET
 
 
 class Send(Tool):
@@ -41,13 +55,14 @@ class Send(Tool):
     target_node_id: PeerName
     message_type: Annotated[str, Meta(description="task-assignment, context-share, status-broadcast, ...")]
     payload: Payload
-    max_hops: Annotated[float | None, Meta(description="0 to 64; 8 unless set. 1 forbids passing it on.")] = (
-        None
-    )
+    max_hops: Annotated[Number, Meta(description="0 to 64; 8 unless set. 1 forbids passing it on.")] = UNSET
     budget: Annotated[Caps | None, Meta(description="Caps on the whole chain of delegation.")] = None
-    hop_count: Annotated[float | None, Meta(description="Hops so far, when forwarding.")] = None
+    hop_count: Annotated[Number, Meta(description="Hops so far, when forwarding.")] = UNSET
     spent: Annotated[Spent | None, Meta(description="What earlier legs used, when forwarding.")] = None
     ttl: Annotated[float | None, Meta(description="Seconds until the deadline.")] = None
+
+    def __post_init__(self) -> None:
+        _restore_nan(self, "max_hops", "hop_count")
 
     def run(self) -> dict[str, Any]:
         return dict(call("federation.send", **self.given() | {"payload": self.payload}))
@@ -82,7 +97,7 @@ class Reply(Tool):
 
     def run(self) -> dict[str, Any]:
         if self.result is None and self.state is None:
-            return dict(call("federation.dismiss", messageIds=[self.message_id]))
+            return dict(call("federation.dismiss", messageIds=[self.message_id], quarantinedToo=False))
         return dict(call("tasks.reply", messageId=self.message_id, result=self.result, state=self.state))
 
 

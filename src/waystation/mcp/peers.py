@@ -5,33 +5,46 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from waystation.config.compliance import parse_modes
 from waystation.control import call
 from waystation.errors import Refusal
 from waystation.federation.invite import read_invite
 from waystation.federation.trust import parse_level
-from waystation.mcp.messages import Caps, Payload, PeerName
+from waystation.mcp.messages import Caps, Number, Payload, PeerName
 from waystation.mcp.tool import Tool
 
 LevelName = Literal["UNTRUSTED", "VERIFIED", "ATTESTED", "TRUSTED", "PRIVILEGED"]
-Mode = Literal["hipaa", "soc2", "gdpr"]
+Mode = Annotated[str, Meta(description="HIPAA, SOC2 or GDPR.")]
 
 
 class Init(Tool):
-    """Make this installation a node. It never replaces a key."""
+    """Make this installation a node. It never replaces a key. A person must confirm a change to a node."""
 
     tool_name = "federation_init"
     effect = "changes"
 
     name: str | None = None
     endpoint: Annotated[str | None, Meta(description="wss://HOST:PORT. Without one it only dials.")] = None
-    compliance: Annotated[Mode | None, Meta(description="A mode to switch on.")] = None
+    compliance: Mode | None = None
+
+    def question(self) -> str | None:
+        """A new address opens a port and redirects every peer, and a name is what groups go by."""
+        node = call("federation.identity")
+        changes = node and self._changes(node)
+        return f"Change this node: {_quoted(changes)}?" if changes else None
 
     def run(self) -> dict[str, Any]:
-        endpoints = None if self.endpoint is None else [self.endpoint]
-        node = call("federation.init", name=self.name, endpoints=endpoints)
-        if self.compliance:  # added to the others: switching a mode off is for a person
-            node |= call("federation.configure", compliance=",".join({*node["compliance"], self.compliance}))
+        modes, node = parse_modes(self.compliance or "none"), call("federation.identity")
+        # Even with nothing to change, `init` would reopen the port of a node that has left.
+        if (changes := self._changes(node)) or not node:
+            node = call("federation.init", **changes)
+        if modes:  # added to the others: switching a mode off is for a person
+            node |= call("federation.configure", compliance=",".join({*node["compliance"], *modes}))
         return dict(node)
+
+    def _changes(self, node: dict[str, Any]) -> dict[str, Any]:
+        asked = {"name": self.name, "endpoints": self.endpoint and [self.endpoint]}
+        return {field: value for field, value in asked.items() if value and value != node.get(field)}
 
 
 class Join(Tool):
@@ -42,11 +55,12 @@ class Join(Tool):
     reaches_peers = shows_peer_text = True
 
     target: Annotated[str, Meta(description="An invite, or wss://HOST:PORT.")]
-    level: Annotated[LevelName | None, Meta(description="What to grant it. ATTESTED unless set.")] = None
+    level: Annotated[LevelName | None, Meta(description="What to grant it. ATTESTED, by an invite.")] = None
 
     def question(self) -> str:
-        where = [self.target] if "://" in self.target else read_invite(self.target).endpoints
-        return f"Pair with the node at {_quoted(where)}, and trust it as {self.level or 'ATTESTED'}?"
+        invite = None if "://" in self.target else read_invite(self.target)
+        where, usual = (invite.endpoints, "ATTESTED") if invite else (self.target, "UNTRUSTED")
+        return f"Pair with the node at {_quoted(where)}, and trust it as {self.level or usual}?"
 
     def run(self) -> dict[str, Any]:
         return dict(call("federation.join", **self.given()))
@@ -158,8 +172,8 @@ class ReportSpend(Tool):
     effect = "adds"
 
     node_id: PeerName
-    tokens: float | None = None
-    usd: float | None = None
+    tokens: Number = None
+    usd: Number = None
 
     def run(self) -> dict[str, Any]:
         return dict(call("federation.report_spend", node=self.node_id, tokens=self.tokens, usd=self.usd))
