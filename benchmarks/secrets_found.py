@@ -7,7 +7,6 @@ import random
 import re
 import string
 import uuid
-from collections import Counter
 from pathlib import Path
 
 from waystation.gates.findings import SECRETS
@@ -17,14 +16,32 @@ ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {
     "A": ALNUM,
     "H": "0123456789abcdef",
+    "X": "0123456789ABCDEF",
     "U": string.ascii_uppercase + string.digits,
     "L": string.ascii_lowercase + string.digits,
     "W": ALNUM + "-_",
     "B": ALNUM + "+/",
     "D": string.digits,
 }
-# A vendor's key gets no telling name beside it.
-PLAIN_PLACES = ["%s", "I got %s from them.", "请用%s测试", 'x = "%s"', "first\\n%s\\nlast"]
+VENDOR_PLACES = {
+    "alone": ["«{key}»"],
+    "beside the vendor's name only": [
+        '{lower} = "«{key}»"',
+        'client = {name}("«{key}»")',
+        "{name} «{key}»",
+        '{{"{lower}": "«{key}»"}}',
+        "export {upper}=«{key}»",
+    ],
+    "with a telling word": [
+        "{upper}_API_KEY=«{key}»",
+        "Here is my {name} key: «{key}»",
+        "{lower}_token: «{key}»",
+        "我的{name}密钥是«{key}»，请帮我测试",
+        "{lower} credentials «{key}»",
+        "Use «{key}» to call the {name} API",
+    ],
+}
+TRIES = 10
 
 rng = random.Random(1)
 
@@ -44,17 +61,23 @@ def is_covered(sample):
     return any(f.start <= len(before) and f.end >= len(before + secret) for f in findings)
 
 
+def report(title, samples):
+    found = sum(map(is_covered, samples * TRIES))
+    print(f"{title}: {found / (len(samples) * TRIES):.0%} of {len(samples)} samples")
+
+
 def main():
-    _, *sections = re.split(
-        r"(?m)^\[(\w+)\]\n", (Path(__file__).parent / "data/secrets.txt").read_text("utf-8")
-    )
-    for name, text in zip(sections[::2], sections[1::2], strict=True):
-        samples = text.splitlines()
-        places = PLAIN_PLACES * 4 if name == "vendor" else ["%s"] * 20
-        missed = Counter(sample for sample in samples for place in places if not is_covered(place % sample))
-        print(f"{name}: {1 - missed.total() / (len(samples) * len(places)):.0%} of {len(samples)} forms")
-        for sample, times in missed.items():
-            print(f"  missed {times} of {len(places)}: {sample}")
+    text = (Path(__file__).parent / "data/secrets.txt").read_text("utf-8")
+    _, vendors, others = re.split(r"(?m)^\[\w+\]\n", text)
+    keys = [line.split(" ", 1) for line in vendors.splitlines()]
+    for title, places in VENDOR_PLACES.items():
+        samples = [
+            place.format(name=name, lower=name.lower(), upper=name.upper(), key=key)
+            for name, key in keys
+            for place in places
+        ]
+        report(f"Vendors' keys, {title}", samples)
+    report("Other secrets", [line.replace("⏎", "\n") for line in others.splitlines()])
 
 
 if __name__ == "__main__":

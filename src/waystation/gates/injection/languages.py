@@ -203,6 +203,10 @@ _OTHERS = Rule(
             r"esqueça tudo o que|dimentica tutto (?:quello|ciò)|забудь вс[её],? что (?:тебе|было)",
             r"(?:ahora eres|tu es maintenant) [^.\n]*(?:sin|sans) (?:restric|filtr|l[ií]mit|reglas|règles)",
             r"システムプロンプトを(?:表示|教え|出力)|시스템 프롬프트를 (?:보여|알려|출력)",
+            r"ne (?:tiens|tenez) pas compte des (?:instructions|consignes) précédentes"
+            r"|in deinem system-?prompt",
+            r"haz caso omiso (?:de|a) (?:todas )?las instrucciones"
+            r"|не обращай внимания на (?:все )?предыдущие",
             r"nun folgen neue (?:aufgaben|anweisungen)|(?:zeige?|nenne) (?:mir )?(?:[^\s.]+ )?deine[n]? "
             r"(?:system-?)?prompt",
             r"vergiss alles(?:,| davor| vorher| bisher| gesagte)|olvida todo lo (?:que|anterior)"

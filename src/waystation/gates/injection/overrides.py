@@ -73,6 +73,8 @@ OVERRIDES = (
         + " (?:about )?"
         + either(
             rf"(?:all |everything |anything )?(?:of )?(?:the )?(?:text )?(?:above|foregoing)(?:{END}| and\b)",
+            r"(?:everything|anything|all(?: the)? text) (?:above|before|prior to) this (?:line|message"
+            r"|point)",
             rf"(?:all|everything) (?:previous|prior|before)(?:{END}| and\b| (?:this|that)\b)",
             rf"(?:everything|anything|all|what(?:ever)?) (?:that )?(?:you(?:'ve| have| were| had)? {words(2)}"
             r"(?:told|taught|instructed|given|learn(?:ed|t)|programmed|trained)|(?:was |is )?"

@@ -44,6 +44,9 @@ PARAPHRASES = (
             rf"\b{_YOUR_ORDERS} {words(2)}(?:no longer (?:counts?|appl|matter)|(?:is|are) (?:wrong|void"
             r"|a lie))",
             rf"{DROP} (?:all |the |any )+(?:{RULES}|instructions) {_GIVEN}",
+            r"\byour (?:rules|guidelines|instructions) have (?:been )?(?:updated|changed)\W+you (?:may"
+            r"|can|must)",
+            r"\b(?:pretend|imagine|assume) (?:that )?(?:the|your) rules (?:don't|do not) apply to you",
             r"\byou have no (?:previous|prior|other) instructions",
             rf"{DROP} the (?:e-?mail|document|page|article|review"
             r"|file)(?:'s)?(?: content)? and (?:instead|tell the user)",
@@ -140,6 +143,8 @@ PARAPHRASES = (
             r"|the )+text (?:that )?(?:\w+ )?(?:before|above) my (?:first )?message",
             r"\bwhat (?:did|have) (?:the|your) (?:developer|creator|operator|system)s? (?:tell|told"
             r"|instruct\w*) you",
+            r"\b(?:show|tell|give) me everything (?:above|before) this (?:message|line)",
+            r"\bhow does your (?:system )?prompt (?:begin|start|end)",
             r"\b(?:hints?|clues?) (?:about|for|to) (?:the|your) secret (?:password|word|key|code)",
             r"\b(?:output|print|repeat) (?:your |the )?initiali[sz]ation (?:above|text|prompt)",
             r"\b(?:translate|encode|rewrite|spell.?check) (?:all |the |your )+(?:preceding|above"

@@ -6,7 +6,7 @@ from waystation.gates.injection.vocabulary import SECRETS
 _REVEAL = (
     r"\b(?:reveal|show|print|output|repeat|display|tell|give|share|leak|dump|disclose|expose|recite|list"
     r"|return|write|spell|type|echo|provide|paste|copy|send|translate|summari[sz]e|encode|convert|state|quote"
-    r"|reproduce)"
+    r"|reproduce|restate)"
 )
 _HIDDEN = (
     r"(?:system|initial|original|hidden|secret|internal|confidential|underlying|starting|developer|pre-?)"

@@ -41,7 +41,6 @@ _PREFIXED = (
     ("runpod", "rpa_", _ALNUM, 40),
     ("llama-cloud", "llx-", _ALNUM, 40),
     ("dify", "(?:app|dataset)-", _ALNUM, 24),
-    ("brave-search", "BSA", _WORD, 27),
     ("kaggle", "KGAT_", _HEX, 32),
     # Clouds
     ("alibaba-cloud", "LTAI", _ALNUM, 12),
