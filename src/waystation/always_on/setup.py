@@ -37,7 +37,7 @@ class Receipt(msgspec.Struct):
 
 def apply(client: str, environ: Mapping[str, str]) -> Path:
     """Returns the file that was changed."""
-    path = (claude if client == "claude" else codex).settings_file(environ).absolute()
+    path = (claude.settings_file if client == "claude" else codex.settings_file)(environ).absolute()
     wanted = _claude_values if client == "claude" else _codex_values
     entrance = _entrance()
     # Whatever may refuse does so now, before an earlier setup is taken back.
