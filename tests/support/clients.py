@@ -109,6 +109,8 @@ class Claude(Client):
         super().__init__(folder)
         quiet = ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER", "DISABLE_TELEMETRY")
         self.env |= dict.fromkeys(quiet, "1")
+        # A script has one chance to find its tool, and a loaded machine starts an MCP server slowly.
+        self.env["CLAUDE_CODE_MCP_STARTUP_WAIT_MS"] = "60000"
 
     def headless(self, prompt, *options):
         permissions = ["--permission-mode", "acceptEdits", "--allowedTools", "Bash,mcp__probe"]
