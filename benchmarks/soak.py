@@ -195,6 +195,9 @@ def judge(case, status, body):
         assert status in wanted, f"HTTP {status} {body[:300]}"
         return "the provider's error"
     got, (text, calls) = replies.read(case.client, case.stream, body), case.expected()
+    if not got.finished and case.fault in ("400", "outage"):  # a ping had opened the stream by then
+        assert not got.text and not got.calls, got
+        return "the provider's error"
     if not got.finished:
         assert case.fault in LATE_FAULTS and text.startswith(got.text) and not got.calls, body[-400:]
         return "error event after a true start"
