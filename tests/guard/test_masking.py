@@ -4,6 +4,7 @@ import copy
 import json
 import re
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -170,3 +171,16 @@ async def test_a_gate_that_crashes_stops_the_message(guard, monkeypatch):
             await sending
         assert caught.value.code == "GATE_FAILED"
     assert "Hi" not in guard.scrub("Hi")
+
+
+async def test_a_history_that_is_edited_in_the_middle_is_sent_as_edited(guard, make):
+    def history(middle):
+        filler = [{"role": "user", "content": f"{n} " + "word " * 300} for n in range(12)]
+        return {"messages": [*filler[:5], filler[5] | middle, *filler[6:]]}
+
+    key = make.github_token()
+    for middle in ({}, {"flag": 1}, {"flag": True}, {"content": "word " * 300 + "changed"}):
+        assert (await guard.mask(history(middle), "p")).body == msgspec.json.encode(history(middle))
+    for _ in range(2):
+        masked = await guard.mask(history({"content": "word " * 300 + key}), "p")
+        assert key.encode() not in masked.body and masked.types == ("github_token",)

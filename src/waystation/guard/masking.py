@@ -1,6 +1,7 @@
 """Masks a model request, remembering each part's verdict, and restores its reply."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, repeat
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -8,25 +9,32 @@ from msgspec.json import encode
 
 from waystation.errors import Refusal
 from waystation.gates.placeholders import TextRestorer, placeholders_in, restore_json, strays
-from waystation.gates.sieve import Cleaned, Replacement, Sieve
+from waystation.gates.sieve import Replacement, Sieve
 from waystation.guard.learning import Learning
 from waystation.guard.running import LARGEST_INLINE, run_gate
 from waystation.guard.verdict import blocked_refusal, names_of
 from waystation.lru import Lru
 
-REMEMBERED_BYTES = 16 << 20
+REMEMBERED_BYTES = 24 << 20
 _ENTRY_BYTES = 500
+_LONG_LIST = 8
+_LONG_PART = 1024
 
 Record = Callable[..., None]
 
 
 class _Part(Struct, gc=False):
-    """An element of a top-level list, or another top-level value, as it is sent."""
+    """An element of a top-level list, or another top-level value."""
 
-    encoded: bytes
-    replacements: Sequence[Replacement]
-    # Of the fingerprints, when it was scanned.
-    version: int
+    source: bytes
+    encoded: bytes  # as it is sent
+    version: int  # of the fingerprints, when it was scanned
+    replacements: Sequence[Replacement] = ()
+    value: Any = None  # `source` unencoded, where it is worth comparing with
+    size: int = 0  # the memory that it holds
+
+
+_Fresh = tuple[str, Any, _Part]
 
 
 class Masked:
@@ -79,59 +87,74 @@ class Masker:
         self._record = record
         # Under their exact bytes, so that no two parts can share a verdict.
         self._verdicts: Lru[tuple[str, bytes], _Part] = Lru(REMEMBERED_BYTES)
+        # The latest long list that began with this part. Comparing with it is quicker than encoding anew.
+        self._latest: Lru[tuple[str, bytes], list[_Part]] = Lru(REMEMBERED_BYTES)
 
     async def mask(self, body: dict[str, Any], provider: str) -> Masked:
-        version, recall = self._learning.fingerprints.version, self._verdicts.get
-        parts: dict[str, list[bytes]] = {}
-        replacements: list[Replacement] = []
-        fresh: list[tuple[str, int]] = []
-        for name, value in body.items():
-            if type(value) not in (str, dict, list):
-                continue
-            encoded = parts[name] = list(map(encode, value)) if type(value) is list else [encode(value)]
-            for index, source in enumerate(encoded):
-                known = recall((name, source))
-                # History stays as it was sent even if a value in it has since been recognised: changing it
-                # would empty the provider's cache and take nothing back.
-                if known is None or (known.version != version and index == len(encoded) - 1):
-                    fresh.append((name, index))
-                else:
-                    encoded[index] = known.encoded
-                    replacements += known.replacements
+        fresh: list[_Fresh] = []
+        parts = {
+            name: self._recall(name, value if type(value) is list else [value], fresh)
+            for name, value in body.items()
+            if type(value) in (str, dict, list)
+        }
         if fresh:
-            replacements += await self._scan(body, parts, fresh, provider)
+            await self._scan(fresh, provider)
+        replacements = [found for field in parts.values() for part in field for found in part.replacements]
         if replacements and (blocked := [r for r in replacements if r.action == "BLOCK"]):
             self._record("pii_blocked", "pii", "warn", provider=provider, **names_of(blocked))
             raise blocked_refusal(names_of(blocked)["types"])
         fields, lists = dict(body), {}
-        for name, encoded in parts.items():
-            if type(body[name]) is list:
-                fields[name], lists[name] = list(map(Raw, encoded)), encoded
-            else:
-                fields[name] = Raw(encoded[0])
+        for name, field in parts.items():
+            if type(body[name]) is not list:
+                fields[name] = Raw(field[0].encoded)
+                continue
+            encoded = lists[name] = [part.encoded for part in field]
+            fields[name] = list(map(Raw, encoded))
+            if len(field) >= _LONG_LIST:
+                self._latest.put((name, field[0].source), field, sum([part.size for part in field]))
         return Masked(encode(fields), lists, replacements, self._record)
 
-    async def _scan(
-        self, body: dict[str, Any], parts: dict[str, list[bytes]], fresh: list[tuple[str, int]], provider: str
-    ) -> list[Replacement]:
-        """Mask the fresh parts in place."""
-        items = [(name, body[name][i] if type(body[name]) is list else body[name]) for name, i in fresh]
-        small = sum(len(parts[name][index]) for name, index in fresh) < LARGEST_INLINE
-        version = self._learning.fingerprints.version
+    def _recall(self, name: str, values: list[Any], fresh: list[_Fresh]) -> list[_Part]:
+        """The part for each value. Those that have yet to be scanned are also added to `fresh`."""
+        latest = self._latest.get((name, encode(values[0]))) if len(values) >= _LONG_LIST else None
+        version, parts = self._learning.fingerprints.version, []
+        for value, part in zip(values, chain(latest or (), repeat(None)), strict=False):
+            if part is None or part.value is None or part.value != value:
+                source = encode(value)
+                part = self._verdicts.get((name, source))
+            else:
+                source = part.source
+            # History stays as it was sent even if a value in it has since been recognised: changing it
+            # would empty the provider's cache and take nothing back.
+            if part is None or (part.version != version and value is values[-1]):
+                part = _Part(source, source, version)
+                fresh.append((name, value, part))
+            parts.append(part)
+        return parts
+
+    async def _scan(self, fresh: list[_Fresh], provider: str) -> None:
+        """Fill in the fresh parts."""
+        items = [(name, value) for name, value, _ in fresh]
+        small = sum([len(part.source) for _, _, part in fresh]) < LARGEST_INLINE
         sifted = await run_gate(lambda deadline: self._sieve.sift(items, True, deadline), small)
         replacements: list[Replacement] = []
-        for (name, index), cleaned in zip(fresh, sifted.items, strict=True):
-            parts[name][index] = self._remember(name, parts[name][index], cleaned, version)
-            replacements += cleaned.replacements
+        for (name, value, part), cleaned in zip(fresh, sifted.items, strict=True):
+            part.size = len(part.source) + _ENTRY_BYTES
+            if cleaned.replacements:
+                part.encoded, part.replacements = encode(cleaned.value), cleaned.replacements
+                part.size += len(part.source) + len(part.encoded) + _ENTRY_BYTES * len(part.replacements)
+                replacements += part.replacements
+            if len(part.source) >= _LONG_PART and _is_all_text(value):
+                part.value = value
+                part.size += len(part.source)
+            self._verdicts.put((name, part.source), part, part.size)
         if replacements:
             self._learning.learn(sifted.learned)
             self._record("pii_detected", "pii", provider=provider, **names_of(replacements))
-        return replacements
 
-    def _remember(self, name: str, source: bytes, cleaned: Cleaned, version: int) -> bytes:
-        encoded, size = source, len(source) + _ENTRY_BYTES
-        if cleaned.replacements:
-            encoded = encode(cleaned.value)
-            size += len(source) + len(encoded) + _ENTRY_BYTES * len(cleaned.replacements)
-        self._verdicts.put((name, source), _Part(encoded, cleaned.replacements, version), size)
-        return encoded
+
+def _is_all_text(value: Any) -> bool:
+    """Only then does `==` mean the same JSON, since Python takes 1, 1.0 and true for equal."""
+    if type(value) is dict or type(value) is list:
+        return all(map(_is_all_text, value.values() if type(value) is dict else value))
+    return not isinstance(value, int | float)
