@@ -85,9 +85,11 @@ def stop_sequences(source: Json, key: str) -> list[str]:
 def each(source: Json, key: str, read: Callable[[Json], T]) -> list[T]:
     """Read every object of an optional list."""
     results: list[T] = []
-    items = maybe(source, key, list)
+    items = source.get(key)
+    if type(items) is not list:
+        return maybe(source, key, list) or results
     try:
-        for item in items or ():
+        for item in items:
             if type(item) is not dict:
                 raise invalid("This must be an object.")
             results.append(read(item))

@@ -120,8 +120,8 @@ class _History:
         written = {**self._kept(message), "role": "assistant", "content": text or None}
         signatures = self._reasoning(written, reasoning) if reasoning or self._needs_reasoning else []
         calls = list(map(self._call, self._calls))
-        for call, signature in zip(calls, signatures, strict=False):
-            put(call, extra_content=sealed(signature) if signature else None)
+        for number, signature in enumerate(signatures[: len(calls)]):
+            put(calls[number], extra_content=sealed(signature) if signature else None)
         if calls and self._model.tool_format == "function_call":
             written["function_call"] = calls[0]["function"]
         elif calls:
@@ -165,9 +165,9 @@ class _History:
     def _results(self, results: list[Part]) -> None:
         """A tool message takes only text, so its images follow in a user message."""
         media: list[Part] = []
-        for call, result in zip(self._calls, results, strict=True):
+        for number, result in enumerate(results):
             assert type(result) is ToolResult
-            parts = result.parts
+            call, parts = self._calls[number], result.parts
             only_text = len(parts) == 1 and type(parts[0]) is Text
             if not only_text and (attached := [part for part in parts if type(part) is not Text]):
                 media += [Text(f"From the result of {call.name} ({call.id}):"), *attached]

@@ -75,11 +75,10 @@ def _message(message: Json) -> list[Message]:
         return [Message(role, parts, message)]
     if role != "user":
         raise invalid("`role` must be `user`, `assistant` or `system`.")
+    kinds = set(map(type, parts))
+    if ToolResult not in kinds or len(kinds) == 1:
+        return [Message("tool" if ToolResult in kinds else "user", parts, message)]
     results: list[Part] = [part for part in parts if type(part) is ToolResult]
-    if not results:
-        return [Message("user", parts, message)]
-    if len(results) == len(parts):
-        return [Message("tool", results, message)]
     rest: list[Part] = [part for part in parts if type(part) is not ToolResult]
     return [Message("tool", results, message), Message("user", rest, message)]
 
@@ -92,7 +91,7 @@ def _content(source: Json, key: str) -> list[Part]:
 
 
 def _block(block: Json) -> Part:
-    match need(block, "type", str):
+    match block.get("type"):
         case "text":
             return Text(need(block, "text", str), block)
         case "tool_use":
@@ -119,6 +118,7 @@ def _block(block: Json) -> Part:
             return Native(block, f"{block.get('title')} ({block.get('source')})\n{found}")
         case "compaction":
             return Native(block, maybe(block, "content", str) or "")
+    need(block, "type", str)
     return Native(block)
 
 

@@ -84,7 +84,7 @@ class History:
                 parts.append(calls[-1])
             elif type(part) is Text or self._returns(part):
                 parts.append(part)
-        results: list[Part] = list(map(self._result, turn.results, calls))
+        results: list[Part] = [*map(self._result, turn.results, calls)]
         if len(calls) > 1 and (
             not self._model.parallel_tool_calls or self._model.tool_format != "tool_calls"
         ):
@@ -126,7 +126,7 @@ class History:
         if result.is_error and not self._same:  # the other dialects have no field for it
             parts = [Text("The tool reported an error."), *parts]
         wire = result.wire if result.kind == "function" else None
-        return ToolResult(call.id, parts, result.is_error, wire=wire)
+        return ToolResult(call.id, parts, result.is_error, "function", wire)
 
     def _parts(self, parts: list[Part]) -> list[Part]:
         if len(parts) == 1 and type(parts[0]) is Text:

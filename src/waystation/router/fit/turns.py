@@ -1,13 +1,10 @@
 """Group a history into turns, in which every call has exactly one result."""
 
-from operator import attrgetter
 from typing import cast
 
 from msgspec import Struct
 
 from waystation.conversation.request import Message, Part, Text, ToolCall, ToolKind, ToolResult
-
-_ID, _CALL_ID = attrgetter("id"), attrgetter("call_id")
 
 
 class Turn(Struct, gc=False):
@@ -30,15 +27,17 @@ def turns_of(messages: list[Message]) -> list[Turn]:
             else:
                 turn = Turn(Message("assistant", [*message.parts], message.wire), [], [], [])
                 turns.append(turn)
+            for part in message.parts:
+                if type(part) is ToolCall:
+                    turn.calls.append(part)
         elif message.role == "tool":
             turn.results += cast("list[ToolResult]", message.parts)
         else:
             turn.following.append(message)
         speaking = message.role == "assistant"
     for turn in turns:
-        if turn.assistant:
-            turn.calls = [part for part in turn.assistant.parts if type(part) is ToolCall]
-        if list(map(_ID, turn.calls)) != list(map(_CALL_ID, turn.results)):
+        calls, results = turn.calls, turn.results
+        if len(calls) != len(results) or len(calls) > 1 or (calls and calls[0].id != results[0].call_id):
             _pair(turn)
     return turns
 
