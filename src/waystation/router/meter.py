@@ -41,7 +41,8 @@ class Meter:
         # A key can end up in a name by mistake, such as a model's.
         label = self._guard.label
         row.asked_model, row.model = label(row.asked_model), label(row.model)
-        row.conversation = row.conversation and label(row.conversation)
+        if attempt.ticket.named and row.conversation:
+            row.conversation = label(row.conversation)
         row.notes = tuple(map(label, row.notes))
         self._trace.attempt(attempt, row)
         if reservation is None:

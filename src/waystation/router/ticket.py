@@ -1,6 +1,5 @@
 """One client request, with what is known about who sent it and why."""
 
-import time
 import zlib
 from collections.abc import Mapping
 from functools import cached_property
@@ -22,7 +21,6 @@ class Ticket:
         self, request: Request, headers: Mapping[str, str], size: int, key: ClientKey | None
     ) -> None:
         self.id = new_request_id()
-        self.received = time.perf_counter()
         self.request = request
         self.headers = headers
         self.size = size  # of the body, in bytes
@@ -34,6 +32,7 @@ class Ticket:
         self.agent = headers.get("x-claude-code-agent-id") or headers.get("x-openai-subagent")
         self.kind = self._kind()
         named = next(filter(None, map(headers.get, _CONVERSATION_HEADERS)), request.conversation)
+        self.named = bool(named)  # the client chose the conversation's name
         self.conversation = _label(named) if named else _name_from_opening(request)
         # With no name to go by, two requests that open alike are two conversations until one is answered.
         self.opens = not named and not any(message.role == "assistant" for message in request.messages)
