@@ -120,12 +120,25 @@ def read_record(file: Path) -> Daemon | None:
     try:
         record = json.loads(file.read_bytes())
         daemon = Daemon(file, *(record[field] for field in Daemon._fields[1:]))
+        # A crash leaves the record behind, and whoever has the port by now must be sent nothing.
         if os.name == "posix":
-            # A crash leaves the record behind, and whoever has the port by now must be sent nothing.
             os.kill(daemon.pid, 0)
+        elif not _is_locked(file.with_suffix(".lock")):
+            return None
     except (OSError, ValueError, KeyError):
         return None
     return daemon
+
+
+def _is_locked(file: Path) -> bool:
+    """Windows has no signal that only asks, but a daemon holds this lock for as long as it lives."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(file, timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 def team_gateway() -> Gateway | None:

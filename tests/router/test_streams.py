@@ -241,3 +241,11 @@ def test_a_client_that_does_not_read_holds_the_provider_back(rig):
     with open_request(rig.node, "messages", stream=True):
         wait_until(lambda: seen.append(len(taken)) or (len(seen) > 25 and seen[-25] == seen[-1] > 0))
     assert seen[-1] < 600
+
+
+def test_a_client_that_never_reads_is_dropped_and_frees_its_turn(pair):
+    rig, _ = pair({"server": {"keep_alive": 0.05}}, max_concurrency=1)
+    rig.answers(Raw(chunks=(delta(content="x" * 65_536) for _ in range(2000))), Reply("Next."))
+    with open_request(rig.node, "messages", model="alone", stream=True):
+        wait_until(lambda: rig.provider.hang_ups)
+        assert text_in(rig.messages(model="alone")) == "Next."

@@ -17,6 +17,7 @@ from waystation.dialects.writer import ReplyWriter
 from waystation.server.http import json_response
 
 LONGEST_RETRY_AFTER = 60  # Claude Code gives up on a longer one
+UNREAD_KEEP_ALIVES = 30  # a client that reads nothing for so many is dropped, to free its provider call
 _STATUSES: dict[FailureCause, int] = {
     "auth": 401,
     "billing": 402,
@@ -94,7 +95,12 @@ class ClientStream:
 
     async def _keep_alive(self, every: float) -> None:
         while True:
-            if (wait := self._written_at + every - time.monotonic()) > 0:
-                await asyncio.sleep(wait)
-            else:
+            idle, transport = time.monotonic() - self._written_at, self._request.transport
+            if idle < every:
+                await asyncio.sleep(every - idle)
+            elif not transport or not transport.get_write_buffer_size():
                 await self._write(self._writer.keep_alive())
+            elif idle < every * UNREAD_KEEP_ALIVES:
+                await asyncio.sleep(every)
+            else:
+                return transport.abort()
