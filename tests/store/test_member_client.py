@@ -5,6 +5,7 @@ from support.ledger import PRICED
 from support.plans import act, plan
 from support.provider import Reply, StrictProvider
 from support.team import Nginx, PostgresServer
+from support.waiting import wait_until
 
 
 def test_a_members_claude_code_finishes_a_task_through_two_replicas(
@@ -22,6 +23,6 @@ def test_a_members_claude_code_finishes_a_task_through_two_replicas(
 
     assert (outcome.ok, outcome.text, provider.refusals) == (True, "Finished.", [])
     assert (client.work / "a.txt").read_text() == "one\n"
-    assert all(" ok " in replica.output for replica in replicas)
+    wait_until(lambda: all(" ok " in replica.output for replica in replicas))  # log lines go out in batches
     assert member.json("usage")["inputTokens"] == provider.input_tokens
     assert member.daemon is None

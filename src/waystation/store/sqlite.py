@@ -17,7 +17,7 @@ class SqliteConnection:
         # SQLite gives its side files the mode of the main one.
         if not path.exists():
             path.touch(mode=0o600)
-        self._link = sqlite3.connect(path, LOCK_WAIT, isolation_level=None, check_same_thread=False)
+        self._link = sqlite3.connect(path, timeout=LOCK_WAIT, isolation_level=None, check_same_thread=False)
         try:
             self._link.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
