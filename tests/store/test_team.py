@@ -56,7 +56,7 @@ def test_fifty_parallel_clients_never_pass_a_shared_cap(team, new_nginx, provide
         assert all("BUDGET_EXCEEDED" in text for text in clients.map(until_refused, range(50)))
     assert 11_500 < billed(provider) <= 12_000
     assert recorded(team.one) == recorded(team.two) == billed(provider)
-    assert all(" ok " in node.output for node in (team.one, team.two))
+    wait_until(lambda: all(" ok " in node.output for node in (team.one, team.two)))
     assert team.two.call("audit.verify")["ok"]
 
 
