@@ -1,6 +1,7 @@
 """What a provider is sent: system text, limits, images, hosted tools and fields that it alone knows."""
 
 import json
+import secrets
 
 import pytest
 from support.provider import MODEL, Raw, Reply, in_turn
@@ -243,3 +244,11 @@ def test_a_provider_is_reached_through_its_own_proxy(new_node, provider):
         new_node(config).start().request("/v1/chat/completions", {"model": "m", "messages": [user("Hi")]})
     )
     assert answer.status == 200 and provider.requests[0].headers["host"] == "provider.invalid"
+
+
+def test_describing_an_image_keeps_a_key_in_the_conversations_name_out_of_the_ledger(pair):
+    rig, seer = pair({"vision_model": f"second/{MODEL}"}, models={MODEL: {"vision": False}})
+    key = "ghp_" + secrets.token_hex(18)
+    rig.messages([user([IMAGE])], "alone", headers={"x-session-id": key})
+    listed = json.dumps(rig.node.json("logs"))
+    assert seer.requests and "vision_model" in listed and key not in listed

@@ -33,7 +33,8 @@ class Descriptions:
                     dialect="chat", model="vision_model", messages=[message], max_tokens=2000, thinking=False
                 )
                 side = Ticket(request, {}, len(image.url), ticket.key)
-                side.kind, side.project, side.conversation = "side", ticket.project, ticket.conversation
+                side.kind, side.project = "side", ticket.project
+                side.conversation, side.named = ticket.conversation, ticket.named
                 try:
                     text = "".join([event.text for event in await ask(side) if type(event) is Text])
                 except Failure as failure:

@@ -37,6 +37,7 @@ def turns_of(messages: list[Message]) -> list[Turn]:
         speaking = message.role == "assistant"
     for turn in turns:
         calls, results = turn.calls, turn.results
+        # No call, or one with its result, is the usual turn and needs no pairing.
         if len(calls) != len(results) or len(calls) > 1 or (calls and calls[0].id != results[0].call_id):
             _pair(turn)
     return turns
