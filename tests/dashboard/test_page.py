@@ -208,6 +208,7 @@ def test_the_keyboard_reaches_a_chart_and_another_view(page):
     page.get_by_role("link", name="Providers").press("Enter")
     expect(page.locator("h1")).to_have_text("Providers")
     expect(page.locator("main")).to_be_focused()
+    loaded(page)  # the heading is drawn before the links that Tab should reach
     page.keyboard.press("Tab")
     expect(page.get_by_role("link", name="See its requests").first).to_be_focused()
 
