@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 from support.browser import VIEWS, loaded, show
 from support.delegation import ask, node_config, pair, script_worker, send, start_node, wait
-from support.provider import MODEL
+from support.provider import MODEL, Raw
+from support.waiting import PATIENCE
 
 HELLO = {"model": "any", "messages": [{"role": "user", "content": "Hi"}]}
 
@@ -39,8 +40,9 @@ def test_the_overview_shows_what_usage_reports(page, busy):
     expect(cache).to_contain_text("75%")
     expect(errors).to_contain_text(f"1 of {usage['attempts']} attempts")
     expect(page.get_by_role("row", name="laptop")).to_contain_text(f"${20 - usage['usd']:.2f} of $20.00")
-    bars = page.get_by_role("group", name="Spend by day and model").locator("i")
-    assert bars.last.bounding_box()["height"] > 40
+    # The requests may lie on both sides of midnight.
+    days = page.get_by_role("group", name="Spend by day and model").get_by_role("img", name="small")
+    assert days.locator("i").evaluate_all("bars => bars.reduce((sum, bar) => sum + bar.offsetHeight, 0)") > 40
     page.get_by_label("Chart").select_option("tokens")
     expect(page.locator(".legend")).to_have_text(f"small {140 * usage['requests']}")
 
@@ -74,8 +76,12 @@ def test_the_list_is_live_and_keeps_its_filter_and_the_focus(page, busy):
     expect(page.get_by_label("Conversation")).to_have_value("live")
 
 
-def test_a_resting_key_is_shown_with_its_cause(page):
-    broke, lab = show(page, "providers").locator(".card").all()
+def test_a_resting_key_is_shown_with_its_cause(visit, new_node, new_provider, provider):
+    empty = new_provider(lambda request: Raw(402, {"error": {"message": "No balance."}}))
+    providers = {"broke": empty.settings(), "lab": provider.settings(max_concurrency=4)}
+    node = new_node({"providers": providers, "model_mapping": {"default": ["broke/m", "lab/m"]}}).start()
+    node.request("/v1/chat/completions", HELLO)
+    broke, lab = show(visit(node), "providers").locator(".card").all()
     expect(broke.get_by_role("row", name="#1")).to_contain_text("billing")
     expect(lab).to_contain_text("Ready")
     expect(lab).to_contain_text("0 of 4")
@@ -111,7 +117,11 @@ def test_a_task_is_answered_and_a_refused_answer_is_kept(page, busy):
     expect(card).to_have_count(0)
 
 
-def test_a_peer_is_evicted_and_reactivated(page, busy):
+def test_a_peer_is_evicted_and_reactivated(visit, cleanup, tmp_path):
+    # Nodes of its own, since eviction cuts a link that other tests send on.
+    ada, cy = (start_node(cleanup, tmp_path, name) for name in ("ada", "cy"))
+    pair(cy, ada, "VERIFIED")
+    page = visit(ada)
     show(page, "peers").get_by_role("link", name="cy").click()
     expect(page.get_by_role("row", name="Success rate")).to_contain_text("40%")
     expect(page.get_by_role("row", name="UNTRUSTED → VERIFIED")).to_be_visible()
@@ -119,7 +129,7 @@ def test_a_peer_is_evicted_and_reactivated(page, busy):
         press(page, verb)
         page.get_by_label("Reason, for the audit log").fill(f"To try {verb}")
         confirm(page, verb)
-        assert busy.ada.call("federation.breaker", node="cy")[0]["state"] == state
+        assert ada.call("federation.breaker", node="cy")[0]["state"] == state
         expect(page.locator("h2").first).to_contain_text(state)
     expect(show(page, "audit?peer=cy")).to_contain_text("To try Evict")
 
@@ -164,7 +174,7 @@ def test_a_long_log_is_paged_and_an_early_edit_is_found(visit, gateway):
     newest = gateway.call("audit.events", limit=1)[0]["id"]
     show(page, "audit").get_by_role("link", name="Older").click()
     expect(page.locator("tbody tr").first).to_contain_text(f"#{newest - 50}")
-    with closing(sqlite3.connect(gateway.home / "store.db")) as database, database:
+    with closing(sqlite3.connect(gateway.home / "store.db", timeout=PATIENCE)) as database, database:
         database.execute("UPDATE audit SET severity = 'warn' WHERE id = 2")
     press(page, "Verify it all")
     expect(page.locator(".card").first).to_contain_text("Event 2 was altered")
@@ -198,13 +208,17 @@ def test_a_used_link_and_a_stopped_daemon_are_explained(visit, gateway):
     expect(first.get_by_text("This page needs a new link")).to_be_visible()
 
 
-def test_the_keyboard_reaches_a_chart_and_another_view(page):
+def test_the_keyboard_reaches_a_chart_and_another_view(visit, gateway):
+    gateway.request("/v1/chat/completions", HELLO)
+    page = visit(gateway)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    for key in ("Tab", "Tab", "Tab", "Tab", "ArrowLeft", "ArrowRight"):
-        page.keyboard.press(key)
+    days = page.get_by_role("group", name="Tokens by day and model").get_by_role("img")
+    for keys, day in ((["Tab"] * 4, -1), (["ArrowLeft"] * 2, -3), (["ArrowRight"], -2)):
+        for key in keys:
+            page.keyboard.press(key)
+        expect(days.nth(day)).to_be_focused()
     expect(page.locator(":focus .tip")).to_be_visible()
-    expect(page.locator(":focus .tip")).to_contain_text("small")
     page.get_by_role("link", name="Providers").press("Enter")
     expect(page.locator("h1")).to_have_text("Providers")
     expect(page.locator("main")).to_be_focused()

@@ -29,6 +29,7 @@ def test_a_key_from_creation_to_revocation(new_node, provider, home):
     assert node.json("keys", "revoke", key)["state"] == "revoked"
     assert ask(node, key).status == 401
     assert node.json("keys", "update", "ana")["error"] == "UNKNOWN_KEY"
+    node.stop()  # or a file of the journal may go while it is being read
     assert not any(key.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 

@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 from support.ledger import PRICED, ask, attempt, totals
+from support.provider import Reply
 from support.waiting import eventually, wait_until
 
 from waystation.errors import Refusal
@@ -23,11 +24,12 @@ def test_kill_9_loses_no_answered_request_and_charges_the_open_one_in_full(node,
     free, capped = (
         node.call("keys.create", name=name, maxTokens=cap)["key"] for name, cap in [("a", None), ("b", 200)]
     )
-    usual, provider.script = provider.script, lambda request: asyncio.sleep(600)
+    provider.script = lambda request: (
+        asyncio.sleep(600) if request is provider.requests[0] else Reply("Hello.")
+    )
     with ThreadPoolExecutor() as background:
         background.submit(ask, node, capped)
         wait_until(lambda: provider.requests)
-        provider.script = usual
         reserved = node.call("keys.listing")[1]["reserved"]
         assert {ask(node, free).status for _ in range(20)} == {200}
         node.kill()

@@ -24,5 +24,5 @@ def test_a_members_claude_code_finishes_a_task_through_two_replicas(
     assert (outcome.ok, outcome.text, provider.refusals) == (True, "Finished.", [])
     assert (client.work / "a.txt").read_text() == "one\n"
     wait_until(lambda: all(" ok " in replica.output for replica in replicas))  # log lines go out in batches
-    assert member.json("usage")["inputTokens"] == provider.input_tokens
+    wait_until(lambda: member.json("usage")["inputTokens"] == provider.input_tokens)
     assert member.daemon is None

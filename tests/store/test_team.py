@@ -55,7 +55,7 @@ def test_fifty_parallel_clients_never_pass_a_shared_cap(team, new_nginx, provide
     with ThreadPoolExecutor(50) as clients:
         assert all("BUDGET_EXCEEDED" in text for text in clients.map(until_refused, range(50)))
     assert 11_500 < billed(provider) <= 12_000
-    assert recorded(team.one) == recorded(team.two) == billed(provider)
+    wait_until(lambda: recorded(team.one) == recorded(team.two) == billed(provider))
     wait_until(lambda: all(" ok " in node.output for node in (team.one, team.two)))
     assert team.two.call("audit.verify")["ok"]
 
@@ -64,6 +64,7 @@ def test_a_killed_replica_loses_no_settled_spend_and_its_open_call_is_charged(te
     url, key = new_nginx().url, team.key("ana", maxTokens=100_000)
     assert {post(url, key).status for _ in range(10)} == {200}
     settled, usual = billed(provider), provider.script
+    wait_until(lambda: recorded(team.two) == settled)  # an answer waits only so long for a slow database
     provider.script = lambda request: asyncio.sleep(600)
     with ThreadPoolExecutor() as background:
         background.submit(ask, team.one, key)
@@ -71,7 +72,7 @@ def test_a_killed_replica_loses_no_settled_spend_and_its_open_call_is_charged(te
         team.one.kill()
     provider.script = usual
 
-    assert recorded(team.two) == settled
+    assert recorded(team.two, outcome="ok") == settled
     assert {post(url, key).status for _ in range(4)} == {200}
     orphaned = wait_until(lambda: recorded(team.two, outcome="orphaned"))
     assert orphaned > 100 and recorded(team.two) == billed(provider) + orphaned
@@ -135,6 +136,7 @@ def test_a_member_works_through_tls_and_sees_only_their_own_spend(
     before = billed(provider)
     assert post(gateway["WAYSTATION_URL"], gateway["WAYSTATION_KEY"], trust=certificate).status == 200
 
+    wait_until(lambda: recorded(team.one) == recorded(team.two) == billed(provider))
     report = member.json("usage", "--by", "key", "--key", "bo")
     assert [group["key"] for group in report["groups"]] == ["ana"]
     assert report["inputTokens"] + report["outputTokens"] == billed(provider) - before
