@@ -91,6 +91,7 @@ def test_a_peer_finds_only_what_is_shared_with_it(nodes, owner):
 
     owner.call("federation.trust", node="far", level="PRIVILEGED", reason="test")
     assert found_by(nodes.far) == ["close", "open"]
+    assert owner.json("memory", "unshare", "shop-opne")["error"] == "UNKNOWN_NAMESPACE"
     owner.json("memory", "unshare", "shop-open")
     assert found_by(nodes.far) == ["close"]
     for name in ("federation", "default"):

@@ -85,6 +85,19 @@ async def test_old_events_expire_and_the_chain_still_holds(open_store, modes, ex
     assert (found["ok"], found["expired"]) == (True, expired)
 
 
+async def test_old_attempts_and_peers_spend_expire_and_the_sums_stay(open_store):
+    store = await open_store(compliance={"ledger_days": 30})
+    key, _ = await store.keys.create("task", task="t", peer="p")
+    for days in (100, 40, 10, 2):
+        store.ledger.record(attempt(at=time.time() - days * DAY, key=key.id))
+        await store.flush()
+    store.start(store.settings)
+    await eventually(lambda: store._upkeep._next_expiry)
+    assert [one["id"] for one in await operate(store, "usage.attempts")] == [3, 4]
+    assert await rows(store, "SELECT COUNT(*) FROM peer_spend") == [(2,)]
+    assert (await operate(store, "usage.report"))["requests"] == 4
+
+
 async def test_a_clock_that_leaps_ahead_expires_nothing(open_store):
     store = await open_store(compliance={"audit_days": 30})
     await age(store, 410, 400)  # as recent events look when the clock is 400 days fast
@@ -106,8 +119,10 @@ async def test_filters(store):
 
     assert await ids(severity="warn") == [3, 4]
     assert await ids(federation=True, since="1d") == [4, 5]
+    assert await ids(until="4d") == []
     assert await ids(until="1d") == await ids(type="noted") == [1]
     assert await ids(peer="abc") == await ids(category="security") == [4]
+    assert await ids(peer="ab_") == await ids(peer="ABC") == []
     assert await ids(compliance="SOC2") == [1, 4]
     assert (await ids(limit=2), await ids(limit=2, after=1)) == ([4, 5], [2, 3])
 

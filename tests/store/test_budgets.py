@@ -9,8 +9,9 @@ from support.ledger import attempt, rows, totals
 from support.waiting import eventually
 
 from waystation.errors import Refusal
+from waystation.store.clock import DOUBT_SECONDS, Clock
 from waystation.store.keys import ClientKey
-from waystation.store.money import DAY, Spend
+from waystation.store.money import DAY, Spend, day_of
 from waystation.store.reservations import affordable_output
 
 RATES = (10, 50)
@@ -105,6 +106,32 @@ async def test_a_clock_set_back_gives_no_new_budget(store):
     key = await new_key(store, max_tokens=1000, period="day")
     await call(store, key, 500, 100, at=time.time() + 3 * DAY)
     assert (await store.budgets.reserve(key, 0, 5000, RATES)).max_output == 400
+
+
+async def test_an_update_brings_back_spend_that_a_wrong_clock_dated_ahead(store):
+    key = await new_key(store, max_tokens=1000, period="day")
+    await call(store, key, 500, 100, at=time.time() + 3000 * DAY)
+    await store.flush()
+    await store.keys.update(key)
+    [(day, tokens)] = await rows(store, "SELECT day, tokens FROM key_spend")
+    assert tokens == 600 and day <= day_of(time.time())
+
+
+@pytest.mark.parametrize("url", [None])
+async def test_a_clock_that_leaps_ahead_gives_no_new_budget(store, monkeypatch):
+    key = await new_key(store, max_tokens=1000, period="day")
+    await call(store, key, 500, 100, at=time.time() + DAY)  # so that a real midnight changes nothing
+    monkeypatch.setattr(time, "time", lambda true=time.time: true() + 3 * DAY)
+    assert (await store.budgets.reserve(key, 0, 5000, RATES)).max_output == 400
+
+
+def test_a_leap_is_believed_once_it_has_lasted():
+    clock = Clock(wall=DAY, uptime=0)
+    assert clock.read(DAY + 40, 10) == DAY + 40  # a small correction
+    assert clock.read(50, 20) == 50
+    assert clock.read(DAY + 60, 30) == DAY + 60  # the way back from a leap is none
+    assert clock.read(9 * DAY, 40) == DAY + 70
+    assert clock.read(9 * DAY + DOUBT_SECONDS, 40 + DOUBT_SECONDS) == 9 * DAY + DOUBT_SECONDS
 
 
 async def test_a_replica_wrongly_taken_for_dead_is_charged_once(store):

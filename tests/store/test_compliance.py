@@ -1,12 +1,15 @@
 import json
 import secrets
+import sqlite3
+from contextlib import closing
 
 import pytest
 from support.ledger import ask, attempt, operate, rows
 from support.node import free_port
 from support.waiting import wait_until
 
-from waystation.store import memory
+from waystation.errors import Refusal
+from waystation.store import memory, sqlite
 
 SUBJECT = "Mei Lindqvist"
 
@@ -17,6 +20,7 @@ def test_gdpr_needs_consent_and_an_allowed_region(new_node, provider):
     assert "waystation consent grant provider scripted" in ask(node).text
     assert node.json("consent", "records") == []
 
+    assert node.json("consent", "grant", "provider", "scriptd")["error"] == "UNKNOWN_PROVIDER"
     assert node.json("consent", "grant", "provider", "scripted")["enforced"]
     assert ask(node).status == 200
     [record] = node.json("consent", "records")
@@ -28,6 +32,14 @@ def test_gdpr_needs_consent_and_an_allowed_region(new_node, provider):
     node.configure(provider.config(region="us") | gdpr)
     wait_until(lambda: "REGION_NOT_ALLOWED" in ask(node).text)
     assert len(provider.requests) == 1
+
+
+def test_consent_knows_the_providers_with_no_daemon_and_no_key(new_node, provider):
+    node = new_node(provider.config(api_key="${SCRIPTED_KEY}"))
+    assert node.json("consent", "grant", "provider", "scripted")["granted"]
+    assert node.json("consent", "grant", "provider", "deepseek")["error"] == "UNKNOWN_PROVIDER"
+    node.configure({})
+    assert node.json("consent", "grant", "provider", "deepseek")["granted"]
 
 
 def test_soc2_records_starts_stops_denials_and_a_masked_diff(new_node, provider):
@@ -97,6 +109,19 @@ async def test_erasure_removes_one_subject_and_keeps_the_spend_and_the_chain(sto
     assert (await operate(store, "audit.verify"))["ok"]
     held = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
     assert subject.encode() not in held.replace(f"{SUBJECT}berg".encode(), b"")
+
+
+@pytest.mark.parametrize("url", [None])
+async def test_erasure_finds_either_form_of_an_accent_and_says_when_bytes_remain(store, home, monkeypatch):
+    store.ledger.record(attempt(project="/cases/Rene\u0301e", notes=("dropped the tool of Ren\xe9e",)))
+    await store.flush()
+    monkeypatch.setattr(sqlite, "LOCK_WAIT", 0.05)
+    with closing(sqlite3.connect(home / "store.db")) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM ledger").fetchall()
+        with pytest.raises(Refusal, match="keeps their bytes"):
+            await operate(store, "privacy.erase", subject="Ren\xe9e", confirmed=True)
+    assert "Ren" not in str(await operate(store, "usage.attempts"))
 
 
 @pytest.mark.parametrize("url", [None])

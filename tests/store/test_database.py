@@ -1,10 +1,18 @@
 import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 from support.ledger import attempt, rows, totals
+from support.waiting import PATIENCE
 
+from waystation.config.settings import Settings
+from waystation.config.store import StoreSettings
 from waystation.errors import Refusal
 from waystation.store import facts, migrations
+from waystation.store.sqlite import Sqlite
+from waystation.store.store import Store
 
 
 async def test_a_job_that_fails_undoes_only_its_own_work(store):
@@ -83,3 +91,35 @@ async def test_a_job_that_fails_undoes_the_jobs_nested_in_it(store):
 
     await store.db.run(lambda tx: store.db.isolated(tx, outer))
     assert await store.db.read(lambda tx: [facts.get(tx, name) for name in ("first", "second")]) == [None] * 2
+
+
+def test_many_can_open_a_new_file_at_once(tmp_path):
+    together = threading.Barrier(4, timeout=PATIENCE)
+
+    def connect(number):
+        together.wait()
+        Sqlite(tmp_path / f"{number // 4}.db").connect().close()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len(list(pool.map(connect, range(120)))) == 120
+
+
+async def test_a_process_that_ends_leaves_no_row(store, home):
+    other = await Store.open(home, store.settings)
+    other.audit.record("noted", "admin")
+    await other.close()
+    assert await rows(store, "SELECT id FROM processes") == []
+
+
+@pytest.mark.parametrize("url", ["postgres"], indirect=True)
+async def test_a_database_that_cannot_serve_is_refused_with_the_cause(home, url):
+    with psycopg.connect(url, autocommit=True) as link:
+        link.execute("CREATE TABLE migrations (name TEXT); CREATE TABLE tasks (title TEXT)")
+        link.execute("CREATE DATABASE latin ENCODING LATIN1 LOCALE 'C' TEMPLATE template0")
+    for address, cause in (
+        (url, '"tasks" already exists'),
+        (url + "typo", "no schema"),
+        (url.replace("/postgres?", "/latin?"), "LATIN1"),
+    ):
+        with pytest.raises(Refusal, match=cause):
+            await Store.open(home, Settings(store=StoreSettings(url=address)))

@@ -86,6 +86,16 @@ async def test_a_report_groups_by_utc_day_and_key(store):
     assert ([group["day"] for group in newest["groups"]], newest["moreGroups"]) == (["2024-10-05"], True)
 
 
+async def test_a_filter_finds_a_replaced_key_and_a_long_name(store):
+    for _ in range(2):
+        key, _ = await store.keys.create("ana")
+        store.ledger.record(attempt(key=key.id, conversation="c" * 200))
+        await store.keys.revoke(key.id)
+    for filters, count in (({"key": "ana"}, 2), ({"key": key.id}, 1), ({"conversation": "c" * 200}, 2)):
+        assert (await operate(store, "usage.report", **filters))["requests"] == count
+        assert len(await operate(store, "usage.attempts", **filters)) == count
+
+
 async def test_an_unknown_price_is_never_zero_and_a_cached_answer_is_free(store):
     store.ledger.record(attempt(model="unpriced", cost=None))
     store.ledger.record(attempt(model="again", outcome="cached", asked_cost=3000))
@@ -132,6 +142,9 @@ async def test_filtered_pages_are_what_a_plain_search_finds(store):
     "asked",
     [
         {"since": "last week"},
+        {"since": "2h"},
+        {"until": "2027-01-31T09:00"},
+        {"since": "2027-02-01", "until": "2027-01-31"},
         {"by": ["cost; DROP TABLE spend"]},
         {"by": ["conversation", "model"]},
         {"limit": 0},

@@ -42,8 +42,8 @@ class Change(Named):
 
 @on_store
 async def create(store: Store, asked: NewKey) -> dict[str, Any]:
-    name = asked.name
-    if not (name.strip() and name.isprintable() and len(name) <= LONGEST_NAME) or name == OWNER:
+    name = asked.name.strip()
+    if not (name.isprintable() and 0 < len(name) <= LONGEST_NAME) or name == OWNER:
         raise Refusal(
             "INVALID_ARGUMENT",
             f"A key's name is 1 to {LONGEST_NAME} printable characters, and not {OWNER!r}.",

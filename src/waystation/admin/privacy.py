@@ -4,18 +4,17 @@ import asyncio
 from functools import partial
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, Struct
 
 from waystation.admin.operations import Nothing, on_store
+from waystation.catalog.lookup import vendors
 from waystation.errors import Refusal
-from waystation.store import moments
+from waystation.store import moments, processing
 from waystation.store.audit_search import peer_id
 from waystation.store.compliance import PURPOSES, Kind
 from waystation.store.database import Transaction
 from waystation.store.erasure import Erasure, Subject
-from waystation.store.money import date_of, day_of
-from waystation.store.reading import latest, pages
+from waystation.store.reading import latest
 from waystation.store.store import Store
 
 Json = dict[str, Any]
@@ -46,6 +45,12 @@ async def consent(store: Store, asked: Consent) -> Json:
     held = {one["name"] for one in await consents(store, Nothing()) if one["kind"] == asked.kind}
     if not asked.granted and name not in held:
         raise Refusal("NO_CONSENT", f"That {asked.kind} has no consent to revoke. See `waystation consent`.")
+    if (
+        asked.granted
+        and asked.kind == "provider"
+        and name not in (set_up := store.settings.providers or vendors())
+    ):
+        raise Refusal("UNKNOWN_PROVIDER", f"No provider has that name. Use one of: {', '.join(set_up)}.")
     if asked.granted and asked.kind == "peer" and name not in await store.db.read(_peer_ids):
         raise Refusal("UNKNOWN_PEER", "No peer has that name or id. See `waystation federation peers`.")
     await store.compliance.consent(asked.kind, name, purposes, asked.granted)
@@ -71,7 +76,7 @@ async def consents(store: Store, asked: Nothing) -> list[Json]:
 @on_store
 async def records(store: Store, asked: Nothing) -> list[Json]:
     """Who has been sent data: what for, how often and when, and the consent that they hold now."""
-    found, held = await latest(store, _processing), await consents(store, asked)
+    found, held = await latest(store, processing.records), await consents(store, asked)
     for record in found:
         party = (record["kind"], record["name"])
         record["consent"] = [one["purpose"] for one in held if (one["kind"], one["name"]) == party]
@@ -94,7 +99,12 @@ async def erase(store: Store, asked: Request) -> Json:
     if asked.confirmed:
         await store.db.run(partial(erasure.apply, found))
         store.audit.record("subject_erased", "admin", counts=counts, retained=retained)
-        await asyncio.to_thread(store.db.engine.forget)
+        if not await asyncio.to_thread(store.db.engine.forget):
+            raise Refusal(
+                "STORE_UNAVAILABLE",
+                "The records are deleted, but a program that is reading the store keeps their bytes on the "
+                "disk. Close it, and run this command again.",
+            )
     return {
         "erased": asked.confirmed,
         "counts": counts,
@@ -105,29 +115,3 @@ async def erase(store: Store, asked: Request) -> Json:
 
 def _peer_ids(tx: Transaction) -> set[str]:
     return {id for (id,) in tx.query("SELECT node_id FROM peers")}
-
-
-def _processing(tx: Transaction) -> list[Json]:
-    # A refusal's code is in capitals, and nothing was sent for it or for an answer from the cache.
-    rows = tx.query(
-        "SELECT 'provider', provider, 'model', SUM(attempts), MIN(day), MAX(day) FROM spend "
-        "WHERE provider <> '' AND outcome = LOWER(outcome) "
-        "AND outcome <> 'cached' GROUP BY provider ORDER BY provider"
-    )
-    days: dict[tuple[str, str], list[int]] = {}
-    for _, at, type, text in pages(tx, "audit", "id, at, type, details"):
-        if type == "message_sent" and text:
-            details = msgspec.json.decode(text)
-            days.setdefault((details["peer"], details["messageType"]), []).append(day_of(at))
-    rows += [("peer", *sent, len(when), min(when), max(when)) for sent, when in sorted(days.items())]
-    return [
-        {
-            "kind": kind,
-            "name": name,
-            "data": data,
-            "times": times,
-            "first": str(date_of(first)),
-            "last": str(date_of(last)),
-        }
-        for kind, name, data, times, first, last in rows
-    ]

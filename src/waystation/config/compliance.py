@@ -10,6 +10,7 @@ from waystation.errors import Refusal
 MODES = ("hipaa", "soc2", "gdpr")
 HIPAA_DAYS = 6 * 365 + 2
 
+Days = Annotated[int, Meta(ge=1, le=36_500)]
 ModeName = Annotated[str, Meta(pattern=r"(?i)^(hipaa|soc2|gdpr|none)$")]
 
 
@@ -22,8 +23,12 @@ class ComplianceSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Meta(description="Under GDPR, the only regions that providers and peers may be in. Any unless set."),
     ] = None
     audit_days: Annotated[
-        Annotated[int, Meta(ge=1)] | None,
+        Days | None,
         Meta(description="Days to keep audit events; six years at least under HIPAA. For ever unless set."),
+    ] = None
+    ledger_days: Annotated[
+        Days | None,
+        Meta(description="Days to keep single attempts. Their sums stay. For ever unless set."),
     ] = None
 
     def __post_init__(self) -> None:

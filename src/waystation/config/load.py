@@ -16,7 +16,7 @@ from waystation.home import config_file
 
 _VARIABLE = re.compile(r"\$(\$)(?=\{)|\$\{(\w+)(?::-([^}]*))?\}")
 _PATHS = {"logging": ("file", "snapshots"), "server": ("tls_cert", "tls_key"), "gates": ("policy",)}
-_STORE_SECTIONS = ("store", "compliance", "gates")
+_STORE_SECTIONS = {"store", "compliance", "gates"}
 
 
 def load(path: Path | None, environ: Mapping[str, str]) -> Config:
@@ -34,12 +34,16 @@ def load(path: Path | None, environ: Mapping[str, str]) -> Config:
 
 
 def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
-    """Only what opening the store needs, so that it works in a terminal with no provider's key."""
+    """What opening the store needs, and the providers' names alone, so that it works without their keys."""
     document = _document(path)
     if document is None:
         return Settings()
     if isinstance(document.value, dict):
-        document.value = {key: value for key, value in document.value.items() if key in _STORE_SECTIONS}
+        # A misspelt section stays, to be refused: it may be the one that names the store.
+        unneeded = set(Settings.__struct_fields__) - _STORE_SECTIONS
+        providers = document.value.get("providers")
+        document.value = {key: value for key, value in document.value.items() if key not in unneeded}
+        document.value["providers"] = dict.fromkeys(providers) if isinstance(providers, dict) else None
     try:
         return _settings(document, environ)
     except Misplaced as misplaced:
@@ -48,6 +52,10 @@ def load_settings(path: Path | None, environ: Mapping[str, str]) -> Settings:
 
 def _document(path: Path | None) -> Document | None:
     if path is None and not config_file().exists():
+        # To pass over one of these would be to run without its profiles, gates and compliance.
+        for misnamed in map(config_file().with_name, ("config.yml", "config.yaml.txt")):
+            if misnamed.exists():
+                raise Refusal("INVALID_CONFIG", f"{misnamed} is not read. Rename it to config.yaml.")
         return None
     return Document((path or config_file()).expanduser().absolute(), "INVALID_CONFIG")
 

@@ -12,10 +12,10 @@ from waystation.store.database import Row, Transaction, where
 from waystation.store.reports import Place
 
 # The condition of the index that leaves out the bulk of the log, the requests that went well.
-_NOTABLE = "(category <> 'model' OR severity <> 'info')"
+NOTABLE = "(category <> 'model' OR severity <> 'info')"
 _ABOUT = {
     "hipaa": "category IN ('pii', 'security', 'model', 'message')",
-    "soc2": f"category IN ('security', 'admin', 'handshake', 'consensus') AND {_NOTABLE}",
+    "soc2": f"category IN ('security', 'admin', 'handshake', 'consensus') AND {NOTABLE}",
     "gdpr": "(category IN ('pii', 'model', 'message') OR type LIKE 'consent%' OR type LIKE '%erased')",
 }
 
@@ -36,7 +36,7 @@ class Search(Struct, kw_only=True, forbid_unknown_fields=True, rename="camel"):
 
 def find(tx: Transaction, search: Search) -> list[dict[str, Any]]:
     """Oldest first: the first `limit` after a place, or else the last `limit`."""
-    since, until = moments.parse(search.since), moments.parse(search.until, end=True)
+    since, until = moments.span(search.since, search.until)
     first, last = _ids_between(tx, since, until)
     condition, values = where(
         {
@@ -47,7 +47,8 @@ def find(tx: Transaction, search: Search) -> list[dict[str, Any]]:
             "at + 0 <= ?": until,
             "category = ?": search.category,
             "type = ?": search.type,
-            "details LIKE ?": search.peer and f'%"peer":"{peer_id(tx, search.peer)}"%',
+            # LIKE would give meaning to a name's signs, and the two databases disagree on its case.
+            "REPLACE(details, ?, '') <> details": search.peer and f'"peer":"{peer_id(tx, search.peer)}"',
             "id > ?": search.after,
             "id < ?": search.before,
         }
@@ -85,7 +86,7 @@ def _narrowing(search: Search) -> list[str]:
         conditions.append(about)
     not_of_models = search.category not in (None, "model") or search.type not in (None, "model_request")
     if grave or not_of_models or search.federation or search.peer:
-        conditions.append(_NOTABLE)
+        conditions.append(NOTABLE)
     return conditions
 
 

@@ -17,7 +17,7 @@ from waystation.store.sqlite import Sqlite
 from waystation.store.store import SQLITE_FILE, Store, postgres
 
 # What the schema or the running processes own.
-_NOT_COPIED = ("migrations", "processes", "leases")
+_NOT_COPIED = ("waystation_migrations", "processes", "leases")
 _COUNTERS = (
     "SELECT table_name, column_name FROM information_schema.columns "
     "WHERE table_schema = current_schema() AND is_identity = 'YES'"

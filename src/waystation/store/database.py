@@ -48,8 +48,8 @@ class Engine(Protocol):
     def schema(self, statement: str) -> str:
         """A CREATE statement, written for SQLite, in this database's words."""
 
-    def forget(self) -> None:
-        """Clear what was deleted out of the database's own log."""
+    def forget(self) -> bool:
+        """Clear what was deleted out of the database's own log. False if a reader is in the way."""
 
     def refusal(self, error: Exception) -> Refusal | None:
         """The message for a failure of the database itself. None for any other error."""

@@ -4,8 +4,10 @@ import hashlib
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Final
 
 import msgspec
 
@@ -18,6 +20,7 @@ from waystation.store.store import Store
 
 _SEALED = {"vault": "source", "inbox": "peer", "outbox": "peer", "tasks": "peer"}  # and who it is from or for
 _ATTEMPT_TEXTS = ("project", "conversation", "asked_model", "reason", "error", "cache_miss")
+_FORMS: Final = ("NFC", "NFD")
 _ENDS_IN_WORD = re.compile(r"[a-z0-9]$(?<!\\u[0-9a-f]{4})", re.IGNORECASE)
 
 
@@ -25,6 +28,8 @@ class Subject:
     """A name, an address or a node id, as a whole word in any case, in plain text or in JSON."""
 
     def __init__(self, *names: str) -> None:
+        # macOS writes an accent in a path as a character of its own.
+        names = tuple(unicodedata.normalize(form, name) for name in names for form in _FORMS)
         in_json = (
             json.dumps(name, ensure_ascii=escaped)[1:-1] for name in names for escaped in (False, True)
         )
@@ -97,7 +102,7 @@ class Erasure:
         texts = {
             name: self.subject.hide(value) for name in _ATTEMPT_TEXTS if (value := getattr(attempt, name))
         }
-        hidden = msgspec.structs.replace(attempt, **texts)
+        hidden = msgspec.structs.replace(attempt, notes=tuple(map(self.subject.hide, attempt.notes)), **texts)
         return hidden if hidden != attempt else None
 
     def _hide_in_ledger(self, tx: Transaction, ids: list[Row]) -> None:

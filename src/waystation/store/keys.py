@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from waystation.client_setup import KEY_PREFIX
 from waystation.errors import Refusal
-from waystation.store import facts
+from waystation.store import clock, facts
 from waystation.store.database import Database, Transaction, marks
 from waystation.store.money import Spend, date_of, day_of
 
@@ -108,6 +108,7 @@ class Keys:
                 "WHERE id = ? AND state <> 'revoked'",
                 [key.max_tokens, key.max_usd, key.period, key.state, key.id],
             )
+            _bring_back(tx, key.id, day_of(clock.now()))
             facts.announce_change(tx)
 
         await self._db.run(write)
@@ -142,7 +143,7 @@ def select(tx: Transaction, condition: str, *values: object) -> list[ClientKey]:
 
 def spent(tx: Transaction, key: ClientKey) -> Spend:
     """In the key's current period, with the shares that it has set aside for subtasks."""
-    since = key.first_day(time.time())
+    since = key.first_day(clock.now())
     own = _sum(tx, "key_spend", key.id, since)
     return own.plus(_sum(tx, "shares", key.id, since)) if key.task else own
 
@@ -150,6 +151,13 @@ def spent(tx: Transaction, key: ClientKey) -> Spend:
 def reserved(tx: Transaction, id: str) -> Spend:
     sql = "SELECT COALESCE(SUM(input + output), 0), COALESCE(SUM(cost), 0) FROM reservations WHERE key_id = ?"
     return Spend(*tx.query(sql, [id])[0])
+
+
+def _bring_back(tx: Transaction, id: str, today: int) -> None:
+    """Date today what a wrong clock dated later, which would count against every period until then."""
+    spend = _sum(tx, "key_spend", id, today)
+    if tx.execute("DELETE FROM key_spend WHERE key_id = ? AND day >= ?", [id, today]):
+        tx.execute("INSERT INTO key_spend VALUES (?, ?, ?, ?)", [id, today, *spend])
 
 
 def _sum(tx: Transaction, table: str, id: str, since: int) -> Spend:

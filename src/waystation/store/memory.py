@@ -101,7 +101,10 @@ def share(tx: Transaction, namespace: str, peers: Sequence[str]) -> None:
     claim(namespace)
     if namespace == FEDERATION:
         raise Refusal("RESERVED_NAMESPACE", f"{FEDERATION} shows who your peers are, so it is never shared.")
-    tx.execute("DELETE FROM memory_shares WHERE namespace = ?", [namespace])
+    was_shared = tx.execute("DELETE FROM memory_shares WHERE namespace = ?", [namespace])
+    # To call a misspelt name private would leave the real one shared.
+    if not (peers or was_shared or tx.one("SELECT 1 FROM memory_notes WHERE namespace = ?", [namespace])):
+        raise Refusal("UNKNOWN_NAMESPACE", f"There is no namespace {namespace}. See `waystation memory`.")
     tx.many("INSERT INTO memory_shares VALUES (?, ?)", [(namespace, peer) for peer in set(peers)])
 
 

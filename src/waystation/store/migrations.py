@@ -55,6 +55,7 @@ CREATE TABLE shares (
     id TEXT PRIMARY KEY, key_id TEXT NOT NULL, day INTEGER NOT NULL, tokens INTEGER NOT NULL,
     cost INTEGER NOT NULL
 );
+CREATE INDEX shares_key ON shares (key_id);
 
 CREATE TABLE audit (
     id INTEGER PRIMARY KEY, at REAL NOT NULL, node TEXT NOT NULL, type TEXT NOT NULL, category TEXT NOT NULL,
@@ -144,9 +145,9 @@ async def migrate(db: Database) -> None:
 
 
 def _version(tx: Transaction, engine: Engine) -> int:
-    if ("migrations",) not in tx.query(engine.list_tables):
+    if ("waystation_migrations",) not in tx.query(engine.list_tables):
         return 0
-    version = len(tx.query("SELECT number FROM migrations"))
+    version = len(tx.query("SELECT number FROM waystation_migrations"))
     if version > len(MIGRATIONS):
         raise Refusal("STORE_TOO_NEW", "A newer Waystation has written this store. Upgrade this one.")
     return version
@@ -154,8 +155,8 @@ def _version(tx: Transaction, engine: Engine) -> int:
 
 def _apply(tx: Transaction, engine: Engine) -> None:
     done = _version(tx, engine)
-    tx.execute("CREATE TABLE IF NOT EXISTS migrations (number INTEGER PRIMARY KEY)")
+    tx.execute("CREATE TABLE IF NOT EXISTS waystation_migrations (number INTEGER PRIMARY KEY)")
     for number, scripts in enumerate(MIGRATIONS[done:], start=done + 1):
         for statement in filter(str.strip, ";".join(scripts).split(";")):
             tx.execute(engine.schema(statement))
-        tx.execute("INSERT INTO migrations VALUES (?)", [number])
+        tx.execute("INSERT INTO waystation_migrations VALUES (?)", [number])

@@ -70,6 +70,14 @@ class PostgresConnection:
 
     def _dial(self) -> psycopg.Connection[Row]:
         link = psycopg.connect(self._address, autocommit=True)
+        # In another encoding, one Chinese name would cost a batch of records. SQL_ASCII keeps any bytes.
+        if (encoding := link.info.parameter_status("server_encoding")) not in ("UTF8", "SQL_ASCII"):
+            link.close()
+            raise Refusal(
+                "INVALID_CONFIG",
+                f"The database at `store.url` is in {encoding}, which cannot hold all text. "
+                "Make one with `createdb --encoding UTF8 --template template0 NAME`.",
+            )
         link.adapters.register_loader("numeric", WholeNumber)
         link.adapters.register_dumper(bool, Flag)
         link.adapters.register_dumper(str, Text)
@@ -123,10 +131,17 @@ class Postgres:
     def schema(self, statement: str) -> str:
         return re.sub(rf"\b({'|'.join(TYPES)})\b", lambda match: TYPES[match[0]], statement)
 
-    def forget(self) -> None:
+    def forget(self) -> bool:
         """Old row versions are the server's to clear, by its vacuum."""
+        return True
 
     def refusal(self, error: Exception) -> Refusal | None:
+        cause = str(error).partition("\n")[0]
+        if isinstance(error, psycopg.errors.DuplicateTable | psycopg.errors.InvalidSchemaName):
+            return Refusal(
+                "INVALID_CONFIG",
+                f"The store's tables cannot be made ({cause}). Point `store.url` at an empty database.",
+            )
         failures = (
             psycopg.OperationalError,
             psycopg.errors.IdleInTransactionSessionTimeout,
@@ -135,7 +150,6 @@ class Postgres:
         )
         if not isinstance(error, failures):
             return None
-        cause = str(error).partition("\n")[0]
         return Refusal(
             "STORE_UNAVAILABLE",
             f"The team's PostgreSQL database is unavailable ({cause}). Try again shortly; "

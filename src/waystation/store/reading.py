@@ -16,8 +16,11 @@ async def latest(store: Store, work: Callable[[Transaction], T]) -> T:
     return await store.db.read(work)
 
 
-def pages(tx: Transaction, table: str, columns: str, last: int = -(2**63)) -> Iterator[Row]:
+def pages(
+    tx: Transaction, table: str, columns: str, last: int = -(2**63), condition: str = "1 = 1"
+) -> Iterator[Row]:
     """The rows after `last` in order of id, which is the first column, a few at a time."""
-    while rows := tx.query(f"SELECT {columns} FROM {table} WHERE id > ? ORDER BY id LIMIT 5000", [last]):
+    sql = f"SELECT {columns} FROM {table} WHERE id > ? AND {condition} ORDER BY id LIMIT 5000"
+    while rows := tx.query(sql, [last]):
         yield from rows
         last = rows[-1][0]

@@ -9,8 +9,9 @@ from msgspec import Meta, Struct
 from waystation.errors import Refusal
 from waystation.store import moments, tally
 from waystation.store.attempt import NOT_FAILURES, Attempt
-from waystation.store.database import Transaction, where
-from waystation.store.money import date_of, day_of, usd
+from waystation.store.database import Transaction, marks, where
+from waystation.store.ledger import LONGEST_NAME, LONGEST_PROJECT
+from waystation.store.money import date_of, usd
 from waystation.store.tally import Tally
 
 Group = Literal["day", "model", "provider", "project", "key", "conversation", "outcome"]
@@ -43,9 +44,9 @@ def report(tx: Transaction, period: Period, by: Sequence[Group], limit: int) -> 
     """Totals, and the groups: the newest `limit` in order of day if grouped by day, or else the dearest."""
     by = list(dict.fromkeys(by))
     table, (condition, values) = _table(period, by), _condition(tx, period)
-    for bound, at in (("day >= ?", moments.parse(period.since)), ("day <= ?", moments.parse(period.until))):
-        if at is not None:
-            condition, values = f"{condition} AND {bound}", [*values, day_of(at)]
+    first, last = moments.days(period.since, period.until)
+    within, bounds = where({"day >= ?": first, "day <= ?": last})
+    condition, values = f"{condition} AND {within}", [*values, *bounds]
     rows = []
     if by:
         columns = ", ".join("key_id" if group == "key" else group for group in by)
@@ -108,13 +109,15 @@ def _condition(tx: Transaction, filters: Filters) -> tuple[str, list[Any]]:
     condition, values = where(
         {
             "provider = ?": filters.provider,
-            "model = ?": filters.model,
-            "key_id = ?": filters.key and _key_id(tx, filters.key),
-            "project = ?": filters.project,
-            "conversation = ?": filters.conversation,
+            "model = ?": filters.model and filters.model[:LONGEST_NAME],
+            "project = ?": filters.project and filters.project[:LONGEST_PROJECT],
+            "conversation = ?": filters.conversation and filters.conversation[:LONGEST_NAME],
             "outcome = ?": None if failed else filters.outcome,
         }
     )
+    if filters.key is not None:
+        ids = _key_ids(tx, filters.key)
+        condition, values = f"{condition} AND key_id IN ({marks(len(ids))})", [*values, *ids]
     return f"{condition} AND {_FAILED}" if failed else condition, values
 
 
@@ -137,12 +140,13 @@ def _stretches(tx: Transaction, filters: Filters, low: int, high: int) -> list[t
     return merged
 
 
-def _key_id(tx: Transaction, key: str) -> str:
+def _key_ids(tx: Transaction, key: str) -> list[str]:
+    """A name stands for every key that has had it, so that replacing a key hides no spend."""
     if key == OWNER:
-        return ""
-    sql = "SELECT id FROM client_keys WHERE id = ? OR name = ? ORDER BY id = ? DESC, created DESC"
-    if row := tx.one(sql, [key, key, key]):
-        return str(row[0])
+        return [""]
+    for column in ("id", "name"):
+        if rows := tx.query(f"SELECT id FROM client_keys WHERE {column} = ?", [key]):
+            return [id for (id,) in rows]
     raise Refusal("UNKNOWN_KEY", "No key has that name or id. See `waystation keys list`.")
 
 

@@ -1,6 +1,7 @@
 """The store of one machine."""
 
 import sqlite3
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +12,9 @@ from waystation.store.database import Row
 
 LOCK_WAIT = 5.0
 
+# The write-ahead log grows while a long report reads, and without a limit it never shrinks again.
+_PRAGMAS = f"PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = {16 << 20};"
+
 
 class SqliteConnection:
     def __init__(self, path: Path) -> None:
@@ -19,12 +23,23 @@ class SqliteConnection:
             path.touch(mode=0o600)
         self._link = sqlite3.connect(path, timeout=LOCK_WAIT, isolation_level=None, check_same_thread=False)
         try:
-            self._link.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-            )
+            self._use_wal()
+            self._link.executescript(_PRAGMAS)
         except sqlite3.Error:
             self._link.close()
             raise
+
+    def _use_wal(self) -> None:
+        """When two processes switch a new file at once, SQLite fails one of them without waiting."""
+        deadline = time.monotonic() + LOCK_WAIT
+        while True:
+            try:
+                self._link.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
 
     def begin(self, write: bool) -> None:
         self._link.execute("BEGIN IMMEDIATE" if write else "BEGIN")
@@ -59,13 +74,13 @@ class Sqlite:
     def schema(self, statement: str) -> str:
         return statement
 
-    def forget(self) -> None:
+    def forget(self) -> bool:
         with closing(self.connect()) as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            [(busy, _, _)] = connection.query("PRAGMA wal_checkpoint(TRUNCATE)")
+        return not busy
 
     def refusal(self, error: Exception) -> Refusal | None:
-        # The low byte of an extended result code is the primary one.
-        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+        match _code(error):
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 return Refusal(
                     "STORE_CORRUPT",
@@ -81,3 +96,8 @@ class Sqlite:
             case _:
                 return None
         return Refusal("STORE_UNAVAILABLE", f"The store {self.path} {cause}")
+
+
+def _code(error: Exception) -> int:
+    """The low byte of an extended result code is the primary one."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -99,8 +99,17 @@ class Store:
             await self._upkeep.stop()
         try:
             await self.ledger.close()
+            if self.problem is None:
+                with suppress(Refusal):
+                    await self._sign_off()
         finally:
             await self.db.close()
+
+    async def _sign_off(self) -> None:
+        """A process that has written has a row, which only a crash would otherwise clear."""
+        own = "FROM processes WHERE id = ?"
+        if await self.db.read(lambda tx: tx.one(f"SELECT 1 {own}", [self.process])):
+            await self.db.run(lambda tx: tx.execute(f"DELETE {own}", [self.process]))
 
 
 def postgres(url: str) -> Engine:

@@ -11,10 +11,9 @@ import msgspec
 
 from waystation import __version__
 from waystation.errors import Refusal
-from waystation.store import facts, settings_diff
+from waystation.store import clock, facts, retention, settings_diff
 from waystation.store.audit import Event
 from waystation.store.database import Transaction
-from waystation.store.money import DAY
 from waystation.store.presence import HOLDERS, Heartbeats
 
 if TYPE_CHECKING:
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 
 TICK_SECONDS = 1.0
 EXPIRY_SECONDS = 3600.0
-EXPIRED_AT_ONCE = 5000
 
 log = logging.getLogger(__name__)
 
@@ -65,9 +63,18 @@ class Upkeep:
             await store.db.run(partial(store.ledger.bury, process))
         await store.follow()
         await self._note_settings()
-        days = time.monotonic() >= self._next_expiry and store.compliance.audit_days
-        if days and await store.db.run(partial(self._expire, days)) < EXPIRED_AT_ONCE:
+        now = clock.now()  # on every tick, so that a leap is timed from when it happened
+        if time.monotonic() >= self._next_expiry and not await self._expire(now):
             self._next_expiry = time.monotonic() + EXPIRY_SECONDS
+
+    async def _expire(self, now: float) -> bool:
+        """True if there may be more."""
+        store = self._store
+        aged = await store.db.read(lambda tx: retention.present(tx, now))
+        days = store.compliance.audit_days, store.compliance.settings.ledger_days
+        return aged is not None and await store.db.run(
+            lambda tx: retention.expire(tx, store.audit, aged, *days)
+        )
 
     async def _note_settings(self) -> None:
         store = self._store
@@ -82,11 +89,6 @@ class Upkeep:
         if store.shared:
             return await self._heartbeats.dead(holders)
         return holders - {store.process, *(folder.name for folder in store.ledger.journal.neighbours())}
-
-    def _expire(self, days: int, tx: Transaction) -> int:
-        # Age is measured from an event of yesterday or before, so a clock that leaps ahead expires nothing.
-        row = tx.one("SELECT at FROM audit WHERE at < ? ORDER BY id DESC LIMIT 1", [time.time() - DAY])
-        return self._store.audit.expire(tx, row[0] - days * DAY, EXPIRED_AT_ONCE) if row else 0
 
     def _record_settings(self, settings: object, tx: Transaction) -> None:
         now = settings_diff.masked(settings, self._store.secret("settings"))
