@@ -43,6 +43,10 @@ def test_the_service_has_the_keys_of_the_terminal_that_installed_it(node, provid
     assert node.request("/v1/chat/completions", chat).status == 200
     assert "Bearer lab-value" in provider.requests[-1].headers.values()
 
+    (tmp_path / "systemctl").write_text("#!/bin/sh\nexit 1\n")
+    assert node.json("service", "install")["error"] == "SERVICE_FAILED"
+    assert "lab-value" in variables.read_text()
+
     assert node.json("service", "uninstall") == {"removed": True}
     assert not unit.exists() and not variables.exists() and node.daemon is None
 

@@ -1,9 +1,11 @@
-"""Output that goes somewhere other than a UTF-8 terminal."""
+"""What all commands share: their output, wherever it goes, and their answer to a mistake."""
 
 import os
 import subprocess
 
 from support.node import WAYSTATION
+
+from waystation.cli.output import print_table
 
 
 def test_text_that_the_output_cannot_encode_is_spelled_out(new_node):
@@ -24,3 +26,19 @@ def test_a_reader_that_has_left_causes_no_complaint(new_node):
         done = subprocess.run(command, env=environ, stdout=pipe, stderr=subprocess.PIPE)
 
     assert done.stderr == b""
+
+
+def test_columns_line_up_under_chinese_text(capsys):
+    print_table(["NAME", "ID"], [["小梅的", 1], ["bo", 2]])
+    assert capsys.readouterr().out == "NAME    ID\n小梅的  1\nbo      2\n"
+
+
+def test_json_may_stand_before_a_subcommand(new_node):
+    assert new_node().run("vault", "--json", "list").stdout == "[]\n"
+
+
+def test_mistakes_in_arguments_are_named(new_node):
+    node = new_node()
+    assert "'usage'" in node.json("usgae")["message"]
+    assert "`limit`" in node.json("logs", "--limit", "0")["message"]
+    assert "encoding" in node.json("logs", os.fsdecode(b"caf\xe9"))["message"]

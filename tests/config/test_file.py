@@ -66,6 +66,10 @@ def test_a_file_is_read_as_editors_save_it(configured, home, data):
         ("logging: {file: ~no-such-user/log}", "line 1, `logging.file`.*no path"),
         ('gates: {policy: "a\\0"}', "line 1, `gates.policy`.*no path"),
         (LAB + "profiles:\n  work: {directories: [~no-such-user]}", "line 5.*no path"),
+        (LAB + "profiles:\n  work: {directories: [src/work]}", "line 5.*in full"),
+        (LAB + "profiles:\n  work: {directories: [~/work/*]}", "line 5.*no wildcard"),
+        (LAB + "    api_key: $LAB_KEY", r"line 4.*write \$\{LAB_KEY\}"),
+        (LAB + "    api_key: os.environ/LAB_KEY", r"line 4.*write \$\{LAB_KEY\}"),
         ("- a list", "line 1"),
         ("a: &a [*a]", "nests"),
         pytest.param("[" * 5000, "nested", id="deep"),
@@ -100,6 +104,15 @@ def test_a_variable_is_only_ever_text_inside_a_value(configured):
 def test_the_store_opens_without_a_providers_key(home):
     (home / "config.yaml").write_text(SAMPLE + "compliance: gdpr\n", "utf-8")
     assert load_settings(None, {}).compliance == "gdpr"
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("config.yaml", "Did you mean `store`"), ("config.yml", "Rename")]
+)
+def test_a_slip_in_a_name_never_opens_another_store(home, name, said):
+    (home / name).write_text("stor: {url: 'postgresql://team.invalid/db'}")
+    with pytest.raises(Refusal, match=said):
+        load_settings(None, {})
 
 
 @pytest.mark.parametrize(

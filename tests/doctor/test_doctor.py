@@ -84,6 +84,13 @@ def test_bad_settings_and_a_taken_port_are_problems(examine):
     assert "problem daemon" in said and "DEEPSEEK_API_KEY" in said
 
 
+def test_what_would_keep_the_daemon_from_starting_is_found(examine, home):
+    (home / "store.db").write_bytes(b"not a database" * 100)
+    said = examine({"gates": {"policy": "absent.yaml"}, "profiles": {"work": {"directories": ["~/wrok"]}}})
+    assert "problem store" in said and "problem gates" in said and "wrok is no directory" in said
+    assert "keys create" in examine({"server": {"host": "0.0.0.0"}})
+
+
 def test_a_running_daemon_and_a_teams_gateway_are_checked(gateway, tmp_path):
     env = {"HOME": str(tmp_path)}
     report = gateway.json("doctor", env=env)

@@ -1,4 +1,6 @@
 import json
+import os
+import time
 import tomllib
 from pathlib import Path
 
@@ -6,6 +8,7 @@ import pytest
 from support.provider import MODEL
 
 from waystation.control import Gateway
+from waystation.launch.command import KEPT_SECONDS, private_file
 
 HELLO = {"model": "any", "messages": [{"role": "user", "content": "Hello."}]}
 
@@ -121,6 +124,26 @@ def test_the_users_own_settings_are_merged_into_a_private_file(launch, gateway, 
     assert (merged["env"]["NOTE"], merged["env"]["ANTHROPIC_BASE_URL"]) == ("你好", gateway.url)
     assert merged["permissions"]["deny"] == ["WebFetch"]
     assert Path(launched["arguments"][1]).stat().st_mode & 0o077 == 0
+
+
+def test_launch_files_go_a_month_after_their_last_use():
+    unused, used = (Path(private_file({"launch": number})) for number in range(2))
+    for file in (unused, used):
+        os.utime(file, (0, time.time() - KEPT_SECONDS - 1))
+    private_file({"launch": 1})
+    assert list(used.parent.iterdir()) == [used]
+
+
+def test_a_profiles_limit_is_not_bypassed_unasked(new_node, provider, tmp_path):
+    private = {"directories": [str(tmp_path)], "providers": ["ollama"]}
+    node = new_node(provider.config() | {"profiles": {"private": private}}, {"HOME": str(tmp_path)})
+    assert "OPENAI_BASE_URL" in node.json("env")
+    assert (
+        node.json("env", cwd=tmp_path)["error"] == node.json("setup", "codex")["error"] == "PROFILE_BYPASSED"
+    )
+    assert f"scripted/{MODEL}" in node.run("env", "--ignore-profiles", cwd=tmp_path).stderr
+    assert "file" in node.json("setup", "codex", "--ignore-profiles")
+    assert "does not hold for codex" in node.run("doctor").stdout
 
 
 def test_auto_mode_gives_way_and_any_other_choice_stands(launch, gateway, tmp_path):

@@ -11,6 +11,7 @@ from support.node import WAYSTATION
 from support.provider import Raw, Reply, in_turn
 
 from waystation.cli.audit import PAGE
+from waystation.client_setup import project_header
 from waystation.errors import Refusal
 
 on_sqlite = pytest.mark.parametrize("url", [None])
@@ -62,6 +63,12 @@ def test_logs_follow_requests_and_explain_one(gateway, provider):
     assert "busy" in explained and "\x1b" not in explained and explained.count("Route:") == 2
     assert gateway.json("logs", "nothing")["error"] == "UNKNOWN_REQUEST"
     assert "unknown" in gateway.run("usage").stdout
+
+
+def test_a_project_may_be_given_as_a_relative_path(gateway, tmp_path):
+    ask(gateway, headers=project_header(str(tmp_path)))
+    assert gateway.json("usage", "--project", ".", cwd=tmp_path)["requests"] == 1
+    assert "No request matches" in gateway.run("usage", "--project", "..", cwd=tmp_path).stdout
 
 
 @on_sqlite

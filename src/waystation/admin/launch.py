@@ -18,6 +18,10 @@ class Terminal(Struct, forbid_unknown_fields=True):
     environ: dict[str, str]
 
 
+class Place(Struct, forbid_unknown_fields=True):
+    directory: str | None
+
+
 @on_store
 async def key(store: Store, _: Nothing) -> dict[str, str]:
     """The owner's key for the model endpoints."""
@@ -28,6 +32,14 @@ async def key(store: Store, _: Nothing) -> dict[str, str]:
 async def instance(station: Station, terminal: Terminal) -> dict[str, str | None]:
     """The name of the extra daemon that a terminal needs, or none if this one spends the right keys."""
     return {"instance": await asyncio.to_thread(_instance, station.config.path, terminal.environ)}
+
+
+@on_station
+async def limits(station: Station, place: Place) -> list[str]:
+    """The profiles that limit providers in a directory or, with none, anywhere."""
+    config = station.config
+    limiting = [name for name, profile in config.settings.profiles.items() if profile.providers is not None]
+    return [name for name in limiting if not place.directory or name == config.profile_for(place.directory)]
 
 
 def _instance(path: Path | None, environ: dict[str, str]) -> str | None:

@@ -28,7 +28,9 @@ class Operation(NamedTuple):
         try:
             checked: object = msgspec.convert(parameters, self.parameters)
         except msgspec.ValidationError as error:
-            raise Refusal("INVALID_ARGUMENT", str(error)) from error
+            problem, _, name = str(error).partition(" - at `$.")
+            where = f" for `{name}" if name else ""
+            raise Refusal("INVALID_ARGUMENT", f"{problem}{where}. Correct it and try again.") from error
         return await self.function(subject, checked)
 
 

@@ -60,6 +60,7 @@ def install() -> dict[str, object]:
         variables["WAYSTATION_HOME"] = str(state_dir())  # it may have been relative
 
     service = _service()
+    is_new = not service.file.exists()
     _stop(service)
     write_private(variables_file(), json.dumps(variables, indent=2).encode())
     service.file.parent.mkdir(parents=True, exist_ok=True)
@@ -68,7 +69,8 @@ def install() -> dict[str, object]:
         for command in service.start:
             _tell(command)
     except Refusal:
-        uninstall()
+        if is_new:  # an older one's saved keys may be the only copy
+            uninstall()
         raise
     return {"file": str(service.file), "variables": sorted(variables), "url": _await_daemon().url}
 

@@ -13,8 +13,7 @@ from waystation.always_on.settings_file import SettingsFile
 from waystation.client_setup import CLAUDE_MODELS, CODEX_MODEL, PROVIDER_ID, codex_settings, proxy_exemption
 from waystation.home import state_dir, write_private
 from waystation.launch import claude, codex
-from waystation.launch.command import private_file
-from waystation.launch.gateway import Entrance
+from waystation.launch.gateway import Entrance, require_no_limit
 
 # Values by their path of keys. None stands for a key that is absent.
 Values = dict[tuple[str, ...], Any]
@@ -35,11 +34,11 @@ class Receipt(msgspec.Struct):
     changes: list[Change]
 
 
-def apply(client: str, environ: Mapping[str, str]) -> Path:
+def apply(client: str, environ: Mapping[str, str], ignore_profiles: bool = False) -> Path:
     """Returns the file that was changed."""
     path = (claude.settings_file if client == "claude" else codex.settings_file)(environ).absolute()
     wanted = _claude_values if client == "claude" else _codex_values
-    entrance = _entrance()
+    entrance = _entrance(ignore_profiles)
     # Whatever may refuse does so now, before an earlier setup is taken back.
     wanted(entrance, SettingsFile(path), environ)
     undo(client)
@@ -78,6 +77,10 @@ def undo(client: str) -> Path | None:
     return file.path
 
 
+def set_up_clients() -> list[str]:
+    return [client for client in ("claude", "codex") if _receipt_file(client).exists()]
+
+
 def backup_file(client: str) -> Path:
     return state_dir() / f"setup-{client}.backup"
 
@@ -91,9 +94,14 @@ def _without(changes: list[Change], file: SettingsFile) -> bytes:
     return file.encode()
 
 
-def _entrance() -> Entrance:
+def _entrance(ignore_profiles: bool) -> Entrance:
     """The main daemon, whose address lasts, and no project: the settings hold in every directory."""
-    return Entrance(control.team_gateway() or control.ensure_daemon().gateway(), {}, [])
+    if team := control.team_gateway():
+        return Entrance(team, {}, [])
+    daemon = control.ensure_daemon()
+    if not ignore_profiles:
+        require_no_limit(daemon, None)
+    return Entrance(daemon.gateway(), {}, [])
 
 
 def _claude_values(entrance: Entrance, file: SettingsFile, environ: Mapping[str, str]) -> Values:
@@ -121,7 +129,9 @@ def _codex_values(entrance: Entrance, file: SettingsFile, _: Mapping[str, str]) 
     )
     del settings[f"model_providers.{PROVIDER_ID}"]["env_key"]  # an editor has no such variable
     settings["model_context_window"] = destination.window
-    settings["model_catalog_json"] = private_file(codex.catalog_for(entrance, asked, destination))
+    catalog = state_dir() / "setup-codex.models.json"  # not a launch file, since those are cleared away
+    write_private(catalog, msgspec.json.encode(codex.catalog_for(entrance, asked, destination)))
+    settings["model_catalog_json"] = str(catalog)
     return {tuple(key.split(".")): value for key, value in settings.items()}
 
 

@@ -7,7 +7,8 @@ import click
 
 from waystation.always_on import service as login_service
 from waystation.always_on import setup as client_settings
-from waystation.cli.output import json_option, print_json, say
+from waystation.cli.launchers import ignore_profiles_option
+from waystation.cli.output import json_option, print_json, report, say
 
 
 @click.group()
@@ -19,12 +20,13 @@ def service() -> None:
 @json_option
 def install(as_json: bool) -> None:
     """Install and start the service, with the keys that this terminal has. Run it again to change them."""
-    report = login_service.install()
-    if as_json:
-        print_json(report)
-    else:
-        say(f"Installed {report['file']}. The daemon is running at {report['url']}.")
-        say(f"Its keys are in {login_service.variables_file()}, which only you can read.")
+    installed = login_service.install()
+    report(
+        installed,
+        as_json,
+        f"Installed {installed['file']}. The daemon is running at {installed['url']}.",
+        f"Its keys are in {login_service.variables_file()}, which only you can read.",
+    )
 
 
 @service.command()
@@ -32,10 +34,8 @@ def install(as_json: bool) -> None:
 def uninstall(as_json: bool) -> None:
     """Stop and remove the service, and delete the keys that were saved for it."""
     removed = login_service.uninstall()
-    if as_json:
-        print_json({"removed": removed})
-    else:
-        say("Removed the service and its saved keys." if removed else "No service is installed.")
+    line = "Removed the service and its saved keys." if removed else "No service is installed."
+    report({"removed": removed}, as_json, line)
 
 
 @service.command(hidden=True)
@@ -52,13 +52,16 @@ def run(context: click.Context, variables: Path) -> None:
 @click.command()
 @click.argument("client", type=click.Choice(["claude", "codex"]))
 @click.option("--undo", is_flag=True, help="Take the change back.")
+@ignore_profiles_option
 @json_option
-def setup(client: str, undo: bool, as_json: bool) -> None:
+def setup(client: str, undo: bool, ignore_profiles: bool, as_json: bool) -> None:
     """Point a client's own settings at the gateway, for editors that run no launcher.
 
     Only the keys that this needs are changed, and a backup is kept.
     """
-    path = client_settings.undo(client) if undo else client_settings.apply(client, os.environ)
+    path = (
+        client_settings.undo(client) if undo else client_settings.apply(client, os.environ, ignore_profiles)
+    )
     backup = client_settings.backup_file(client)
     if as_json:
         print_json({"file": path and str(path), "backup": path and str(backup), "undone": undo})

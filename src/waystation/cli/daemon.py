@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from waystation import __version__, control
-from waystation.cli.output import json_option, print_json, say
+from waystation.cli.output import json_option, print_json, report, say
 
 
 @click.command()
@@ -32,10 +32,8 @@ def stop(as_json: bool) -> None:
     daemons = control.all_running()
     for daemon in daemons:
         daemon.stop()
-    if as_json:
-        print_json({"stopped": [_public(daemon) for daemon in daemons]})
-    else:
-        say("\n".join(f"Stopped the daemon at {daemon.url}." for daemon in daemons) or "Not running.")
+    lines = [f"Stopped the daemon at {daemon.url}." for daemon in daemons] or ["Not running."]
+    report({"stopped": [_public(daemon) for daemon in daemons]}, as_json, *lines)
 
 
 def _public(daemon: control.Daemon) -> dict[str, Any]:

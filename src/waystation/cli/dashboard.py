@@ -5,7 +5,7 @@ import webbrowser
 import click
 
 from waystation import control
-from waystation.cli.output import json_option, print_json, say
+from waystation.cli.output import json_option, print_json, report, say
 
 
 @click.command()
@@ -28,7 +28,4 @@ def dashboard(no_open: bool, as_json: bool) -> None:
 def metrics(as_json: bool) -> None:
     """Print where Prometheus should scrape, and the bearer token that it needs from beyond loopback."""
     target = control.call("dashboard.metrics")
-    if as_json:
-        print_json(target)
-    else:
-        say(f"URL    {target['url']}\nToken  {target['token']}")
+    report(target, as_json, f"URL    {target['url']}", f"Token  {target['token']}")

@@ -10,7 +10,7 @@ from waystation.doctor.checkup import examine
 @click.command()
 @json_option
 def doctor(as_json: bool) -> int:
-    """Check the settings, each provider's address, key and models, and the clients.
+    """Check the settings, the store, each provider's address, key and models, and the clients.
 
     Only configured providers are contacted, and no tokens are spent. Exits 1 if it finds a problem.
     """

@@ -7,6 +7,7 @@ from typing import BinaryIO
 import click
 
 from waystation.cli.output import json_option, print_json, say
+from waystation.control import team_gateway
 from waystation.errors import Refusal
 from waystation.launch.gateway import own_daemon
 
@@ -18,6 +19,11 @@ from waystation.launch.gateway import own_daemon
 @json_option
 def explain(file: BinaryIO, dialect: str | None, headers: tuple[str, ...], as_json: bool) -> None:
     """Show where the request body in FILE would go, why, and the exact body. Nothing is sent."""
+    if team_gateway():
+        raise Refusal(
+            "INVALID_ARGUMENT",
+            "Only the owner of a team's gateway can explain its routes. For your own, unset WAYSTATION_URL.",
+        )
     try:
         body = json.loads(file.read())
     except (ValueError, RecursionError) as error:

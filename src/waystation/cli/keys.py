@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from waystation.cli.output import dollars, json_option, options, print_json, print_table, say
+from waystation.cli.output import dollars, json_option, options, print_json, print_table, report, say
 from waystation.control import call
 
 _budget_options = options(
@@ -86,10 +86,7 @@ def _budget(given: dict[str, str | None]) -> dict[str, str | None]:
 
 
 def _report(key: dict[str, Any], as_json: bool) -> None:
-    if as_json:
-        print_json(key)
-    else:
-        say(f"The key of {key['name']} is {key['state']} ({_caps(key)}).")
+    report(key, as_json, f"The key of {key['name']} is {key['state']} ({_caps(key)}).")
 
 
 def _caps(key: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 import click
 
@@ -13,7 +14,7 @@ from waystation.launch import claude as claude_code
 from waystation.launch import codex as codex_cli
 from waystation.launch import opencode as opencode_cli
 from waystation.launch.command import Launch, become, find_program
-from waystation.launch.gateway import Destination, Entrance, enter
+from waystation.launch.gateway import Destination, Entrance, enter, require_no_limit
 from waystation.launch.shells import SHELLS, usual_shell
 
 Prepare = Callable[[Entrance, Sequence[str], Mapping[str, str]], Launch]
@@ -60,10 +61,16 @@ codex = Launcher("codex", "Codex", codex_cli.prepare)
 opencode = Launcher("opencode", "OpenCode", opencode_cli.prepare)
 
 
+ignore_profiles_option = click.option(
+    "--ignore-profiles", is_flag=True, help="Go ahead although a profile's limit on providers will not hold."
+)
+
+
 @click.command()
 @click.option("--shell", type=click.Choice(list(SHELLS)), help="Whose syntax to use. Default: from $SHELL.")
+@ignore_profiles_option
 @json_option
-def env(shell: str | None, as_json: bool) -> None:
+def env(shell: str | None, ignore_profiles: bool, as_json: bool) -> None:
     """Print the variables that point any other client at the gateway, starting the daemon if need be.
 
     \b
@@ -71,7 +78,9 @@ def env(shell: str | None, as_json: bool) -> None:
     fish:        waystation env --shell fish | source
     PowerShell:  waystation env --shell powershell | Invoke-Expression
     """
-    entrance = enter()
+    entrance = enter()._replace(headers={})  # as the client will come: from no directory
+    if not ignore_profiles and not control.team_gateway():
+        require_no_limit(control.ensure_daemon(), Path.cwd())
     try:
         _tell(_summary(entrance.destination("default"), entrance.gateway.url), *entrance.notes)
     except Refusal as refusal:

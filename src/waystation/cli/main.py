@@ -51,6 +51,8 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
+            # Click suggests a name from among these.
+            self.commands = {name: click.Command(name) for name in COMMANDS}
             return None
         module = importlib.import_module(f"waystation.cli.{COMMANDS[cmd_name][0]}")
         command: click.Command = getattr(module, cmd_name)

@@ -1,12 +1,12 @@
 """`waystation memory`."""
 
 import sys
-from typing import Any
 
 import click
 
-from waystation.cli.output import json_option, print_json, print_table, say
+from waystation.cli.output import json_option, print_json, print_table, report, say
 from waystation.control import call
+from waystation.errors import Refusal
 
 namespace_option = click.option(
     "--namespace", "-n", help="Kebab-case <owner>-<intent>, such as shop-decisions."
@@ -40,10 +40,10 @@ def store(key: str, text: str, namespace: str | None, as_json: bool) -> None:
     try:
         value = sys.stdin.buffer.read().decode("utf-8-sig") if text == "-" else text
     except UnicodeDecodeError as error:
-        raise click.ClickException("A note is UTF-8 text. Convert the input and try again.") from error
+        raise Refusal("INVALID_ARGUMENT", "A note is UTF-8 text. Convert the input and try again.") from error
     note = call("memory.store", key=key, value=value, namespace=namespace)
     altered = ", ".join(change["type"] for change in note["changes"])
-    _report(
+    report(
         note,
         as_json,
         f"Stored {key} in {note['namespace']}." + (altered and f" The gates altered: {altered}."),
@@ -77,7 +77,7 @@ def search(query: tuple[str, ...], namespace: str | None, limit: int, as_json: b
 def get(key: str, namespace: str | None, as_json: bool) -> None:
     """Print one note, even one that a search withholds."""
     note = call("memory.get", key=key, namespace=namespace)
-    _report(note, as_json, note["value"])
+    report(note, as_json, note["value"])
 
 
 @memory.command()
@@ -86,7 +86,7 @@ def get(key: str, namespace: str | None, as_json: bool) -> None:
 @json_option
 def delete(key: str, namespace: str | None, as_json: bool) -> None:
     """Delete one note."""
-    _report(call("memory.delete", key=key, namespace=namespace), as_json, f"Deleted {key}.")
+    report(call("memory.delete", key=key, namespace=namespace), as_json, f"Deleted {key}.")
 
 
 @memory.command()
@@ -97,7 +97,7 @@ def share(namespace: str, peers: tuple[str, ...], as_json: bool) -> None:
     """Let peers of level ATTESTED or higher query a namespace."""
     shared = call("memory.share", namespace=namespace, peers=peers or ["*"])
     who = f"{', '.join(peers)} and PRIVILEGED peers" if peers else "Every peer that is ATTESTED or higher"
-    _report(
+    report(
         shared, as_json, f"{who} can query {namespace}. Undo it with `waystation memory unshare {namespace}`."
     )
 
@@ -107,11 +107,4 @@ def share(namespace: str, peers: tuple[str, ...], as_json: bool) -> None:
 @json_option
 def unshare(namespace: str, as_json: bool) -> None:
     """Make a namespace private again."""
-    _report(call("memory.share", namespace=namespace, peers=[]), as_json, f"{namespace} is private.")
-
-
-def _report(document: Any, as_json: bool, line: str) -> None:
-    if as_json:
-        print_json(document)
-    else:
-        say(line)
+    report(call("memory.share", namespace=namespace, peers=[]), as_json, f"{namespace} is private.")

@@ -11,7 +11,14 @@ from waystation.terminal import printable
 
 Command = Callable[..., None]
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+
+def _here_or_on_the_group(context: click.Context, _: click.Parameter, given: bool) -> bool:
+    return given or bool(context.parent and context.parent.params.get("as_json"))
+
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, callback=_here_or_on_the_group, help="Print one JSON document."
+)
 
 
 def options(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -33,11 +40,20 @@ def say(text: str = "", *, err: bool = False) -> None:
     click.echo(printable(text), err=err)
 
 
+def report(document: Any, as_json: bool, *lines: str) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        say("\n".join(lines))
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.cells import cell_len, set_cell_size  # a Chinese character takes two cells
+
     cells = [list(headings), *([_cell(value) for value in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        say("  ".join(map(set_cell_size, row, widths)).rstrip())
 
 
 def dollars(amount: float | None) -> str:

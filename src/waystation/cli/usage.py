@@ -1,7 +1,9 @@
 """`waystation usage` and `waystation logs`."""
 
 import json
+import os
 import time
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,15 +17,24 @@ Json = dict[str, Any]
 GROUPS = ("day", "model", "provider", "project", "key", "conversation", "outcome")
 FOLLOW_SECONDS = 0.5
 
+_NO_MATCH = "No request matches. A filter takes a whole name, as `waystation usage --by` shows it."
 _FILTERS = {
     "--provider": "Only this provider.",
     "--model": "Only this model, as the provider names it.",
     "--key": "Only this client key, by name or id; `owner` for requests with none.",
-    "--project": "Only this project folder.",
+    "--project": "Only this project folder, such as `.`.",
     "--conversation": "Only this conversation.",
     "--outcome": "Only this outcome, such as ok or rate; `failed` for every failure.",
 }
-_filters = options(*(click.option(name, help=help) for name, help in _FILTERS.items()))
+
+
+def _as_recorded(_: click.Context, option: click.Parameter, value: str | None) -> str | None:
+    """A launcher records its folder in full, so `--project .` must become that."""
+    is_folder = option.name == "project" and value and value.startswith((".", os.sep))
+    return str(Path(str(value)).resolve()) if is_folder else value
+
+
+_filters = options(*(click.option(name, help=help, callback=_as_recorded) for name, help in _FILTERS.items()))
 
 
 @click.command()
@@ -34,7 +45,7 @@ _filters = options(*(click.option(name, help=help) for name, help in _FILTERS.it
     default=["model"],
     help="Group by this. Repeat it to combine. Default: model.",
 )
-@click.option("--since", metavar="DAY", help="From this day in UTC: 2027-01-31, today or 7d.")
+@click.option("--since", metavar="DAY", help="From this day in UTC: 2027-01-31, today, yesterday or 7d.")
 @click.option("--until", metavar="DAY", help="Up to and including this day.")
 @_filters
 @click.option("--limit", default=100, show_default=True, help="The most groups to show.")
@@ -48,6 +59,8 @@ def usage(as_json: bool, **given: Any) -> None:
         print_json(report)
     elif report["attempts"]:
         _print_report(report, given["by"])
+    elif asked.keys() - {"by", "limit"}:
+        say(_NO_MATCH)
     else:
         say("No requests to report. `waystation claude` or `waystation codex` will make some.")
 
@@ -69,8 +82,10 @@ def logs(request_id: str | None, follow: bool, limit: int, as_json: bool, **filt
         _follow(found, filters, as_json)
     elif as_json:
         print_json(found)
+    elif not found and team_gateway():
+        say("Your requests are in the team's ledger, not on this machine. `waystation usage` sums them.")
     elif not found:
-        say("No requests to show. `waystation logs --follow` waits for some.")
+        say(_NO_MATCH if any(filters.values()) else "No requests to show. `--follow` waits for some.")
     else:
         for attempt in found:
             say(_details(attempt) if request_id else _line(attempt))

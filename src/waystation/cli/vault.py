@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from waystation.cli.output import json_option, local_time, print_json, print_table, say
+from waystation.cli.output import json_option, local_time, print_json, print_table, report, say
 from waystation.control import call
 
 
@@ -51,7 +51,4 @@ def show(id: str, as_json: bool) -> None:
 def delete(id: str, as_json: bool) -> None:
     """Remove a value for good."""
     entry = call("vault.delete", id=id)
-    if as_json:
-        print_json(entry)
-    else:
-        say(f"Deleted {entry['id']}.")
+    report(entry, as_json, f"Deleted {entry['id']}.")

@@ -31,8 +31,8 @@ class Config:
         self.route = lru_cache(1024)(self._route)
         self.profile_for = lru_cache(256)(self._profile_for)
         self._target = lru_cache(1024)(self._find_target)
-        self._roots = [
-            (as_path(written, ("profiles", name, "directories")), name)
+        self.roots = [
+            (_root(written, ("profiles", name, "directories")), name)
             for name, profile in settings.profiles.items()
             for written in profile.directories
         ]
@@ -125,7 +125,7 @@ class Config:
     def _profile_for(self, directory: str) -> str | None:
         """The profile of the nearest directory at or above this one."""
         path = Path(directory).resolve()
-        roots = ((root.resolve(), name) for root, name in self._roots)
+        roots = ((root.resolve(), name) for root, name in self.roots)
         matches = [(len(root.parts), name) for root, name in roots if path.is_relative_to(root)]
         return max(matches)[1] if matches else None
 
@@ -188,6 +188,15 @@ class Config:
                 ((*place, "model_mapping", name), spec) for name, spec in section.model_mapping.items()
             )
             yield from (((*place, "rules", n, "use"), rule.use) for n, rule in enumerate(section.rules))
+
+
+def _root(written: str, place: Place) -> Path:
+    """A relative one would depend on where the daemon was started, and its profile might never apply."""
+    if not (path := as_path(written, place)).is_absolute():
+        raise Misplaced(place, "Write a directory in full, or begin it with `~/`.")
+    if set(written) & set("*?"):
+        raise Misplaced(place, "A directory takes no wildcard. The profile applies in and below it.")
+    return path
 
 
 def _mapped(asked: str, mapping: Mapping[str, RouteSpec]) -> str | None:

@@ -1,5 +1,6 @@
 """A provider's settings, completed from the catalog and the environment."""
 
+import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
@@ -10,6 +11,9 @@ from waystation.client_setup import KEY_PREFIX, proxy_exemption
 from waystation.config.document import Misplaced, Place, typed
 from waystation.config.routes import Provider
 from waystation.config.settings import ProviderSettings, Retry
+
+# As a shell, claude-code-router and LiteLLM write it.
+_NAMES_A_VARIABLE = re.compile(r"(?:\$|os\.environ/)([A-Z_]+[A-Z0-9_]*)")
 
 
 class Source:
@@ -33,6 +37,8 @@ class Source:
         keys = _keys(settings, endpoint, environ)
         if not keys and endpoint.variables and not settings.base_url:
             raise Misplaced(place, f"It has no key. Set {endpoint.variables[0]}, or `api_key`.")
+        if named := next(filter(None, map(_NAMES_A_VARIABLE.fullmatch, keys)), None):
+            raise Misplaced((*place, "api_key"), f"To read a variable, write ${{{named[1]}}}.")
         if not all(text.isascii() and text.isprintable() for text in (*keys, *settings.headers.values())):
             raise Misplaced(
                 place, "A key or header holds a line break or a letter outside ASCII. Copy it again."

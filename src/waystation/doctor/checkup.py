@@ -14,6 +14,7 @@ from waystation.config.load import load
 from waystation.doctor.check import Check
 from waystation.doctor.clients import check_clients, check_proxy
 from waystation.doctor.providers import check_providers
+from waystation.doctor.state import check_policy, check_profiles, check_store
 from waystation.errors import Refusal
 from waystation.home import state_dir
 
@@ -40,6 +41,7 @@ def examine() -> list[Check]:
         url = url or f"http://127.0.0.1:{config.settings.server.port}"
         checks.append(Check("ok", "settings", str(config.path or "There is no file, and none is needed.")))
         checks.append(_running(daemon) if daemon else _startable(config))
+        checks += [*asyncio.run(check_store(config)), *check_policy(config), *check_profiles(config)]
         if daemon and not config.providers and daemon.call("router.providers"):
             checks.append(_UNCHECKED)
         else:

@@ -7,7 +7,9 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple, NoReturn
 
 from waystation.errors import Refusal
@@ -15,6 +17,7 @@ from waystation.home import state_dir, write_private
 from waystation.launch.gateway import Destination
 
 PACKAGES = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex", "opencode": "opencode-ai"}
+KEPT_SECONDS = 30 * 86400  # a launch file, after its last use; the client may run that long
 
 
 class Launch(NamedTuple):
@@ -55,8 +58,11 @@ def private_file(document: object) -> str:
     data = json.dumps(document, indent=2).encode()
     path = state_dir() / "launch" / f"{hashlib.sha256(data).hexdigest()[:16]}.json"
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    if not path.exists():
-        write_private(path, data)
+    write_private(path, data)
+    for old in path.parent.iterdir():
+        with suppress(FileNotFoundError):  # another launch is clearing up too
+            if old.stat().st_mtime < time.time() - KEPT_SECONDS:
+                old.unlink()
     return str(path)
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from waystation import control
 from waystation.client_setup import ASSUMED_WINDOW, project_header
 from waystation.control import Gateway
+from waystation.errors import Refusal
 
 
 class Destination(NamedTuple):
@@ -60,6 +61,16 @@ def own_daemon() -> control.Daemon:
     daemon = control.ensure_daemon()
     instance = daemon.call("launch.instance", environ=_own_variables(*daemon.gateway()))["instance"]
     return control.ensure_daemon(instance, daemon.config) if instance else daemon
+
+
+def require_no_limit(daemon: control.Daemon, directory: Path | None) -> None:
+    """For a client that will name no directory. It works in this one or, with None, in any."""
+    if limiting := daemon.call("launch.limits", directory=directory and str(directory)):
+        raise Refusal(
+            "PROFILE_BYPASSED",
+            f"The profile {limiting[0]} limits providers, which holds only for a client that a launcher "
+            "starts. Use a launcher, or add --ignore-profiles to let this client reach any provider.",
+        )
 
 
 def _own_variables(url: str, key: str) -> dict[str, str]:
