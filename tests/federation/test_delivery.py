@@ -1,11 +1,13 @@
 import asyncio
 import time
+from types import SimpleNamespace
 
 import pytest
 from support.federation import pair, refusal
 from support.waiting import eventually
 
 from waystation.errors import Refusal
+from waystation.federation import outbox
 from waystation.federation.envelope import MAX_BYTES
 from waystation.federation.wire.frames import WINDOW, Kind, pack
 
@@ -16,6 +18,47 @@ async def holds(member, count):
 
     await eventually(enough)
     return await member.payloads()
+
+
+async def warm_up(sender, receiver, payload):
+    """From here on, a lone message goes out ahead of its commit."""
+    await sender.send(receiver, payload)
+    await sender.becomes(receiver, queued=0)
+
+
+async def test_a_message_that_the_peer_stores_at_once_skips_the_outbox(ada, bo, monkeypatch):
+    monkeypatch.setattr(outbox, "HEAD_START", 60)
+    await warm_up(bo, ada, "first")
+    monkeypatch.setattr(bo.node.outbox, "_insert", lambda *_: 1 / 0)
+    assert (await bo.send(ada, "second"))["delivery"] == "delivered"
+    assert await ada.payloads() == ["first", "second"]
+    assert len(await bo.events("message_sent")) == len(await bo.events("message_acknowledged")) == 2
+
+
+async def test_a_message_that_went_ahead_can_still_be_refused(ada, bo, monkeypatch):
+    monkeypatch.setattr(outbox, "HEAD_START", 60)
+    await warm_up(bo, ada, "first")
+    await ada.grant(bo, "UNTRUSTED")
+    assert await refusal(bo.send(ada)) == "TRUST_TOO_LOW"
+    assert await bo.payloads() == []
+    unwatched = await bo.node.send("ada", "status-broadcast", "nobody waits")
+    assert [notice["messageId"] for notice in await holds(bo, 1)] == [unwatched.id]
+    await bo.becomes(ada, queued=0)
+
+
+async def test_nonces_rise_past_unrecorded_ones_though_the_clock_is_set_back(ada, bo, monkeypatch):
+    monkeypatch.setattr(outbox, "HEAD_START", 60)
+    await warm_up(bo, ada, 0)
+    monkeypatch.setattr("waystation.federation.link.CLEARING_SECONDS", 60)
+    for number in (1, 2):
+        await bo.send(ada, number)
+    await bo.stop()
+    await ada.stop()
+    monkeypatch.setattr(outbox, "time", SimpleNamespace(time_ns=lambda: 0))
+    await bo.start()
+    await bo.send(ada, 3)
+    await ada.start()
+    assert await holds(ada, 4) == [0, 1, 2, 3]
 
 
 async def test_an_offline_peer_gets_everything_in_order_after_both_restart(ada, bo):
@@ -215,7 +258,8 @@ async def test_a_failing_store_neither_loses_nor_doubles(ada, bo, monkeypatch):
     def full(*_):
         raise Refusal("STORE_UNAVAILABLE", "The disk is full.")
 
-    await bo.send(ada, "before")
+    monkeypatch.setattr(outbox, "HEAD_START", 0)
+    await warm_up(bo, ada, "before")
     with monkeypatch.context() as patch:
         patch.setattr(bo.node.outbox, "_insert", full)
         assert (await bo.send(ada, "already on its way"))["delivery"] == "delivered"

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from waystation.errors import Refusal
 from waystation.federation import envelope, quorum
+from waystation.federation.budget import Budget
 from waystation.federation.endpoints import parse_endpoint
 from waystation.federation.identity import Identity, Manifest, check_name, read_manifest, verifies
 from waystation.federation.invite import new_invite, read_invite
@@ -108,7 +109,9 @@ def test_noise_is_no_envelope(noise):
 def test_two_thirds_carry_a_proposal(size, needed):
     members = [identity() for _ in range(size)]
     ids = tuple(member.id for member in members)
-    proposal = quorum.Proposal("core", ids, ids[0], ids[0], "agent-spawn", quorum.digest({}), 5000, ids[0])
+    proposal = quorum.Proposal(
+        "core", ids, ids[0], ids[0], "agent-spawn", quorum.digest({}), Budget(), 5000, ids[0]
+    )
     votes = [quorum.cast(member, proposal, True) for member in members[:needed]]
     useless = [
         *votes[1:],
@@ -116,6 +119,7 @@ def test_two_thirds_carry_a_proposal(size, needed):
         quorum.cast(members[0], proposal, False),
         replace(quorum.cast(members[0], proposal, False), approve=True),
         quorum.cast(members[0], replace(proposal, type="agent-handoff"), True),
+        quorum.cast(members[0], replace(proposal, budget=Budget(max_tokens=1)), True),
     ]
     assert quorum.carried(proposal, votes, ids, now=4.9)
     assert not quorum.carried(proposal, votes[1:] + useless, ids, now=4.9)

@@ -1,9 +1,11 @@
 """Separate daemons on separate hosts: NAT, a changed address, a partition, `kill -9` and mDNS."""
 
 import random
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -81,6 +83,26 @@ def test_messages_cross_a_nat_and_survive_a_change_of_address(internet, scheme):
     wait_until(lambda: payloads(server) == ["out", "back", "after the crash"], timeout=60)
 
 
+def udp_ports():
+    """What listens for UDP on this thread's network."""
+    listed = subprocess.check_output(["ss", "--udp", "--listening", "--numeric", "--no-header"], text=True)
+    return {line.split()[3] for line in listed.splitlines()}
+
+
+def test_quic_listens_on_both_families_and_no_wider_than_its_endpoint(cleanup, new_node):
+    require(find_spec("iroh"), "QUIC needs the `quic` extra")
+    host = Host(cleanup)
+    node = Hosted(host, new_node())
+    node.start()
+    with host.entered():
+        require(Path("/proc/thread-self/net/if_inet6").exists(), "this test needs IPv6")
+        node.call("federation.init", endpoints=["quic://127.0.0.1:7700"])
+        assert {"127.0.0.1:7700", "[::1]:7700"} <= udp_ports()
+        assert not [port for port in udp_ports() if port.startswith("[::]")]
+        node.call("federation.init", endpoints=["quic://10.1.0.1:7701", "quic://[fd00::1]:7701"])
+        assert {"0.0.0.0:7701", "[::]:7701"} <= udp_ports()
+
+
 def test_ten_thousand_messages_survive_crashes_and_a_partition(internet):
     server, laptop = internet.server, internet.laptop
     pair(server, laptop, "wss")
@@ -141,8 +163,8 @@ def test_mdns_finds_a_node_that_opted_in_and_grants_it_nothing(cleanup, new_node
     require(find_spec("zeroconf"), "discovery needs the `mdns` extra")
     left, right = Host(cleanup), Host(cleanup)
     left.connect("lan", "192.168.7.1", right, "192.168.7.2")
-    opted_in = {"federation": {"mdns": True}}
-    seeker, shy = Hosted(left, new_node(opted_in)), Hosted(right, new_node())
+    opted_in = {"federation": {"mdns": True, "heartbeat": 0.5}}
+    seeker, shy = Hosted(left, new_node(opted_in)), Hosted(right, new_node(QUICK))
     seeker.start()
     shy.start()
     seeker.call("federation.init")
@@ -155,3 +177,6 @@ def test_mdns_finds_a_node_that_opted_in_and_grants_it_nothing(cleanup, new_node
     assert seen == {"nodeId": node_id, "name": "shy", "endpoints": ["wss://192.168.7.2:7700"]}
     assert seeker.call("federation.peers") == shy.call("federation.peers") == []
     assert seeker.call("federation.join", target=seen["endpoints"][0])["trustLevel"] == "UNTRUSTED"
+
+    right.run("ip address add 192.168.7.3/24 dev lan")
+    wait_until(lambda: "wss://192.168.7.3:7700" in str(seeker.call("federation.status")["discovered"]))

@@ -288,8 +288,6 @@ async def test_a_day_suspended_evicts_and_only_the_operator_takes_it_back(ada, b
 
 async def test_the_operator_evicts_at_once_and_an_invite_does_not_undo_it(ada, bo):
     await ada.call("evict", node="bo", reason="left the team")
-    await bo.becomes(ada, connected=False)
-    assert (await bo.send(ada))["delivery"] == "queued"
     invite = (await ada.call("invite"))["invite"]
     assert await refusal(bo.call("join", target=invite)) == "PEER_EVICTED"
     assert await ada.payloads() == []

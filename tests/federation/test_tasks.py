@@ -119,7 +119,9 @@ async def test_nobody_waits_for_a_peer_that_is_gone(ada, bo, who, act, code):
 async def test_an_evicted_peers_answer_still_counts_once_it_is_taken_back(ada, bo):
     id = await given_to(ada, bo)
     await ada.call("evict", node=bo.id)
-    await bo.call("tasks.reply", messageId=id, result="Three.")
+    await bo.becomes(ada, problem="PEER_EVICTED")
+    assert (await bo.call("tasks.reply", messageId=id, result="Three."))["delivery"] == "queued"
+    await bo.restart()
     await ada.call("reactivate", node=bo.id)
     await eventually(ada.payloads)
     assert await state_of(ada, id) == ("completed", None)

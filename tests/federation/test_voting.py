@@ -1,12 +1,15 @@
 import secrets
 import time
+from types import SimpleNamespace
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 from support.federation import pair, refusal
 from support.waiting import eventually
 
-from waystation.federation import quorum
+from waystation.federation import quorum, views, voting
+from waystation.federation.budget import Budget
 
 
 @pytest.fixture
@@ -51,8 +54,12 @@ async def carry(group, type, payload):
 @pytest.mark.parametrize("type", ["agent-handoff", "agent-spawn"])
 async def test_a_message_goes_when_two_thirds_agree(group, type):
     ada, bo, cy, di = group
-    motion = await ada.call("propose", node="di", messageType=type, payload={"task": "take over"})
+    motion = await ada.call(
+        "propose", node="di", messageType=type, payload={"task": "take over"}, budget={"maxUsd": 0.25}
+    )
     assert (motion["state"], motion["needed"]) == ("open", 3)
+    [ballot] = await eventually(lambda: bo.call("proposals"))
+    assert ballot["budget"]["maxUsd"] == 0.25
     await cast(bo, motion)
     assert await refusal(bo.call("vote", proposalId=motion["proposalId"], approve=True)) == "UNKNOWN_PROPOSAL"
     await reaches(ada, state="open", yes=[ada.id, bo.id])
@@ -60,24 +67,22 @@ async def test_a_message_goes_when_two_thirds_agree(group, type):
     await ada.restart()
     await cast(cy, motion)
     await reaches(ada, state="carried")
-    assert len(await eventually(lambda: di.call("tasks.list"))) == 1
+    [task] = await eventually(lambda: di.call("tasks.list"))
+    assert task["budget"] == ballot["budget"]
 
 
-async def test_enough_noes_reject_and_a_late_vote_is_refused(group):
-    ada, bo, cy, _ = group
+async def test_enough_noes_reject_and_a_late_vote_is_refused(group, monkeypatch):
+    ada, bo, cy, di = group
     motion = await ada.call("propose", node="di", messageType="agent-spawn", payload={"task": "x"})
     for voter in (bo, cy):
         await cast(voter, motion, approve=False)
     await reaches(ada, state="rejected")
-    brief = await ada.call("propose", node="di", messageType="agent-spawn", payload={"task": "x"}, ttl=2)
-    await eventually(lambda: bo.call("proposals"))
-    await eventually(lambda: _expired(ada))
-    assert await _expired(bo)
-    assert await refusal(cast(bo, brief)) == "PROPOSAL_EXPIRED"
-
-
-async def _expired(member):
-    return "expired" in [motion["state"] for motion in await member.call("proposals")]
+    await eventually(lambda: di.call("proposals"))
+    later = SimpleNamespace(time=lambda: time.time() + 3601)
+    for module in (voting, views):
+        monkeypatch.setattr(module, "time", later)
+    assert [ballot["state"] for ballot in await di.call("proposals")] == ["expired"]
+    assert await refusal(cast(di, motion)) == "PROPOSAL_EXPIRED"
 
 
 async def test_a_quorum_lowers_trust_but_never_overrides_the_operator(group):
@@ -100,20 +105,23 @@ async def test_the_receiver_counts_the_votes_against_its_own_group(ada, new_rogu
     rogue, friend, third = await new_rogue().join("PRIVILEGED"), new_rogue(), new_rogue()
     members = (rogue.id, friend.id, third.id)
     ada.configure(groups={"core": list(members)})
+    capped = Budget(max_hops=1, hop_count=1, max_nano=100, spent_nano=50)
 
-    async def spawn(voters, payload=None, **changes):
+    async def spawn(voters, payload=None, sent_with=None, **changes):
         fields = {
             "group": "core",
             "members": members,
             "proposer": rogue.id,
             "target": ada.id,
             "type": "agent-spawn",
+            "budget": capped,
         }
         fields |= {"payload_digest": quorum.digest({"task": "x"}), "expires": int(time.time() + 600) * 1000}
         proposal = quorum.Proposal(**fields | {"salt": secrets.token_hex(16)} | changes)
         votes = [quorum.cast(voter.identity, proposal, True) for voter in voters]
         signed = msgspec.to_builtins({"proposal": proposal, "votes": votes})
-        return await rogue.send(payload or {"task": "x"}, "agent-spawn", **signed)
+        fields = {"type": "agent-spawn", "budget": capped} | signed | (sent_with or {})
+        return await rogue.send(payload or {"task": "x"}, **fields)
 
     both = [rogue, friend]
     refused = [
@@ -125,8 +133,13 @@ async def test_the_receiver_counts_the_votes_against_its_own_group(ada, new_rogu
         await spawn(both, target=third.id),
         await spawn(both, proposer=friend.id),
         await spawn(both, expires=1),
+        await spawn(both, sent_with={"budget": replace(capped, max_nano=None)}),
+        await spawn(both, sent_with={"budget": replace(capped, max_hops=2)}),
+        await spawn(both, sent_with={"budget": replace(capped, spent_nano=0)}),
+        await spawn(both, sent_with={"replyTo": "0" * 32}),
+        await spawn(both, sent_with={"type": "task-assignment"}),
     ]
-    assert refused == ["QUORUM_REQUIRED"] * 8
+    assert refused == ["QUORUM_REQUIRED"] * 13
     once = {"salt": "0" * 32, "expires": int(time.time() + 600) * 1000}
     assert (await spawn(both, **once), await spawn(both, **once)) == (None, "QUORUM_REQUIRED")
     await ada.grant(rogue, "TRUSTED")

@@ -11,6 +11,7 @@ from waystation.config.federation import MAX_TTL
 from waystation.errors import Refusal
 from waystation.federation import views
 from waystation.federation.budget import Budget, parse_budget
+from waystation.federation.checkup import address_warning, findings
 from waystation.federation.endpoints import check_own_endpoints
 from waystation.federation.identity import MAX_ENDPOINTS, Identity, check_name
 from waystation.federation.quorum import QuorumType
@@ -93,7 +94,7 @@ async def invite(station: "Station", asked: Invite) -> Json:
         "command": f"waystation federation join {made}",
         "level": level.name,
         "expires": views.moment(made.expires),
-        "warning": views.address_warning(made.endpoints),
+        "warning": address_warning(made.endpoints),
     }
 
 
@@ -156,13 +157,13 @@ async def status(station: "Station", _: Nothing) -> Json:
             {"nodeId": seen.node_id, "name": seen.name, "endpoints": seen.endpoints}
             for seen in node.discovery.sightings.values()
         ],
-        "problems": [finding for finding in await views.checkup(node) if not finding["ok"]],
+        "problems": [finding for finding in await findings(node) if not finding["ok"]],
     }
 
 
 @on_station
 async def checkup(station: "Station", _: Nothing) -> list[Json]:
-    return await views.checkup(station.federation) if station.federation else []
+    return await findings(station.federation) if station.federation else []
 
 
 class Caps(Parameters):
@@ -215,7 +216,8 @@ class Query(Budgeted, kw_only=True):
     query: str
     namespace: str | None = None
     limit: Annotated[int, Meta(ge=1, le=100)] = 10
-    timeout: Seconds = 30
+    ttl: Seconds | None = None
+    timeout: Annotated[float, Meta(ge=0, le=MAX_TTL)] = 30
 
 
 @on_station
@@ -223,7 +225,7 @@ async def query(station: "Station", asked: Query) -> Json:
     node = running_node(station)
     payload = {"query": asked.query, "namespace": asked.namespace, "limit": asked.limit}
     message, delivery, answer = await node.queries.ask(
-        node.peers.find(asked.node), payload, asked.parsed(), asked.timeout
+        node.peers.find(asked.node), payload, asked.parsed(), asked.ttl, asked.timeout
     )
     said = answer if isinstance(answer, dict) else {}
     return {

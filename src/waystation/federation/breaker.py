@@ -10,25 +10,29 @@ from waystation.store.money import NANO
 State = Literal["ACTIVE", "SUSPENDED", "EVICTED"]
 
 SPEND_SECONDS = 24 * 3600
-FAILURE_SECONDS = 3600
+FAILURE_MINUTES = 60
 
 
 class Breaker(Struct):
     state: State = "ACTIVE"
     since: float = 0.0
     cause: str = ""
-    # When each recent task ended, and whether it succeeded.
-    outcomes: list[tuple[float, bool]] = []
+    # Whether an evicted peer has been told so.
+    told: bool = False
+    # The failed tasks and all tasks, by the minute in which they ended.
+    outcomes: dict[int, tuple[int, int]] = {}
     # Spend before the operator last reactivated the peer no longer counts against it.
     forgiven: float = 0.0
 
     def record(self, ok: bool, now: float) -> None:
-        self.outcomes = [*self._recent(now), (now, ok)]
+        self.outcomes, minute = self._recent(now), int(now // 60)
+        failed, tasks = self.outcomes.get(minute, (0, 0))
+        self.outcomes[minute] = failed + (not ok), tasks + 1
 
     def failures(self, now: float) -> tuple[int, int]:
         """The failed tasks of the last hour, and all of them."""
-        recent = self._recent(now)
-        return sum(not ok for _, ok in recent), len(recent)
+        recent = self._recent(now).values()
+        return sum(failed for failed, _ in recent), sum(tasks for _, tasks in recent)
 
     def spend_since(self, now: float) -> float:
         return max(now - SPEND_SECONDS, self.forgiven)
@@ -47,7 +51,7 @@ class Breaker(Struct):
         self._move("EVICTED", reason, now)
 
     def reactivate(self, now: float) -> None:
-        self.outcomes, self.forgiven = [], now
+        self.outcomes, self.forgiven = {}, now
         self._move("ACTIVE", "", now)
 
     def _cause(self, limits: BreakerSettings, spent_nano: int, now: float) -> str:
@@ -58,8 +62,8 @@ class Breaker(Struct):
             return "too many failed tasks"
         return ""
 
-    def _recent(self, now: float) -> list[tuple[float, bool]]:
-        return [outcome for outcome in self.outcomes if now - outcome[0] < FAILURE_SECONDS]
+    def _recent(self, now: float) -> dict[int, tuple[int, int]]:
+        return {at: counts for at, counts in self.outcomes.items() if now // 60 - at < FAILURE_MINUTES}
 
     def _move(self, state: State, cause: str, now: float) -> None:
-        self.state, self.cause, self.since = state, cause, now
+        self.state, self.cause, self.since, self.told = state, cause, now, False

@@ -63,9 +63,12 @@ class Budget(Struct, frozen=True, rename="camel", omit_defaults=True):
             raise _refusal("BUDGET_EXCEEDED")
         return moved
 
+    def before_hop(self) -> "Budget":
+        return replace(self, hop_count=self.hop_count - 1)
+
     def on_arrival(self) -> "Budget":
         """The receiver's check: the sender's own, made again for the hop that brought the message."""
-        return replace(self, hop_count=self.hop_count - 1).after_hop()
+        return self.before_hop().after_hop()
 
     def describe(self) -> dict[str, Any]:
         return {

@@ -12,7 +12,7 @@ def last_sent(tx: Transaction) -> dict[str, int]:
 
 
 def note_sent(tx: Transaction, peer_id: str, nonce: int) -> None:
-    """Kept as messages leave the outbox, so that nonces go on rising even if the clock is set back."""
+    """Kept as messages are settled, so that nonces go on rising even if the clock is set back."""
     tx.execute(
         "INSERT INTO cursors VALUES (?, ?, 0, '[]') ON CONFLICT (peer) DO UPDATE SET sent = excluded.sent",
         [peer_id, nonce],

@@ -1,5 +1,6 @@
 """Nodes on the local network, when `federation.mdns` is on. Being found grants nothing."""
 
+import asyncio
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,35 +25,41 @@ class Discovery:
     def __init__(self, node: "Node") -> None:
         self._node = node
         self._mdns: Mdns | None = None
-        self._announced: tuple[str, Endpoint | None] | None = None
+        self._announced: tuple[str, Endpoint | None, list[str]] | None = None
+        self._changing = asyncio.Lock()
         self.sightings: dict[str, Sighting] = {}
         self.problem = ""
 
     async def follow(self, wanted: bool) -> None:
-        node = self._node
-        endpoints = [parse_endpoint(text) for text in node.endpoints]
-        announced = (node.name, endpoints[0] if endpoints else None) if wanted else None
+        async with self._changing:
+            self.problem = ""
+            if wanted and find_spec("zeroconf"):
+                return await self._keep_announced()
+            if wanted:
+                self.problem = "`federation.mdns` needs Waystation's `mdns` extra."
+            return await self.close()
+
+    async def close(self) -> None:
+        mdns, self._mdns, self._announced, self.sightings = self._mdns, None, None, {}
+        if mdns:
+            await mdns.close()
+
+    async def _keep_announced(self) -> None:
+        """zeroconf keeps the interfaces that it started with, so it starts again on another network."""
+        from waystation.federation.wire.mdns import Mdns, own_addresses
+
+        node, addresses = self._node, own_addresses()
+        reachable = (one for one in map(parse_endpoint, node.endpoints) if one.port and not one.is_loopback)
+        announced = (node.name, next(reachable, None), addresses)
         if announced == self._announced:
             return
         await self.close()
-        self._announced, self.problem = announced, ""
-        if announced is None:
-            return
-        if not find_spec("zeroconf"):
-            self.problem = "`federation.mdns` needs Waystation's `mdns` extra."
-            return
-        from waystation.federation.wire.mdns import Mdns
-
         try:
             self._mdns = Mdns(self._seen, self._gone)
             await self._mdns.announce(node.id, *announced)
-        except OSError as error:
-            self._announced, self.problem = None, f"mDNS is not available: {error}"
-
-    async def close(self) -> None:
-        mdns, self._mdns, self.sightings = self._mdns, None, {}
-        if mdns:
-            await mdns.close()
+            self._announced = announced
+        except (OSError, RuntimeError) as error:  # the second where there is no interface
+            self.problem = f"mDNS is not available: {error}"
 
     def _seen(self, node_id: str, name: str, endpoints: tuple[str, ...]) -> None:
         known = node_id in self.sightings

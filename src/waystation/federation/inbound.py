@@ -154,6 +154,8 @@ async def _screen(node: "Node", peer: Peer, arrival: Arrival) -> None:
 
 
 def _commit(node: "Node", tx: Transaction, peer: Peer, through: int, arrivals: list[Arrival]) -> Ack:
+    # An evicted peer is told what was stored, so nothing may be stored after that.
+    rules.check_state(peer, suspension_applies=False)
     for arrival in arrivals:
         try:
             if not arrival.refused:

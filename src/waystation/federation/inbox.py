@@ -1,6 +1,5 @@
 """Messages that arrived and are not yet dealt with. They are sealed, like everything from a peer."""
 
-from collections import Counter
 from typing import Literal
 
 import msgspec
@@ -32,13 +31,14 @@ class Inbox:
     def __init__(self, store: Store) -> None:
         self._store = store
         # At least what each peer's messages take up. It is counted anew only when it looks too much.
-        self._bytes: Counter[str] = Counter()
+        self._bytes: dict[str, int] = {}
 
     def put(
         self, tx: Transaction, message: Message, tray: Tray = "waiting", hold: Hold | None = None
     ) -> None:
         sealed = self._store.seal(msgspec.json.encode(Entry(message, hold)))
-        self._bytes[message.sender] += len(sealed)
+        if (size := self._bytes.get(message.sender)) is not None:
+            self._bytes[message.sender] = size + len(sealed)
         tx.execute(
             "INSERT INTO inbox (id, peer, type, tray, size, sealed) VALUES (?, ?, ?, ?, ?, ?)",
             [message.id, message.sender, message.type, tray, len(sealed), sealed],
@@ -85,7 +85,10 @@ class Inbox:
 
         if self._bytes.get(peer_id, limit) >= limit:
             await self._store.db.run(count)
-        return self._bytes[peer_id] >= limit
+        return self._bytes.get(peer_id, 0) >= limit
+
+    def forget_size(self, peer_id: str) -> None:
+        self._bytes.pop(peer_id, None)
 
     async def _select(self, condition: str, *parameters: object) -> list[Entry]:
         def read(tx: Transaction) -> list[Entry]:

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections import deque
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -95,6 +96,9 @@ class Link:
             self.ended.set()
             for task in tasks:
                 task.cancel()
+            # Or a restart could report what the peer has stored as undelivered.
+            if self._to_clear.is_set():
+                self._settle()
         if errors:
             await self._punish(errors[0])
             raise errors[0]
@@ -155,7 +159,8 @@ class Link:
         while self._unacknowledged and self._unacknowledged[0].nonce <= ack.through:
             queued = self._unacknowledged.popleft()
             if queued.nonce not in self._refused:
-                self._node.outbox.confirm(self.peer.id, queued)
+                self._node.outbox.confirm(self.peer.id, queued.nonce)
+                self._node.receipts.resolve(queued.id, None)
         self._to_clear.set()
         if ack.refused or not self._cleared.is_set() or len(self._uncleared) > WINDOW // 2:
             self._urgent.set()
@@ -205,7 +210,7 @@ class Link:
             nonce = waiting[-1].nonce
             while waiting:
                 if not self._may_have(waiting[0]):
-                    withdrawn = self._node.outbox.withdraw(
+                    withdrawn = self._node.receipts.withdraw(
                         self.peer.id, waiting.popleft().nonce, "TRUST_TOO_LOW"
                     )
                     await self._node.finish(withdrawn)
@@ -246,11 +251,15 @@ class Link:
                     await self._urgent.wait()
             self._to_clear.clear()
             self._urgent.clear()
-            ack, self._refused = Ack(self._acknowledged, tuple(self._refused.values())), {}
-            await self._node.finish(self._node.outbox.acknowledge(self.peer.id, ack))
-            while self._uncleared and self._uncleared[0].nonce <= ack.through:
+            through = self._acknowledged
+            await self._settle()
+            while self._uncleared and self._uncleared[0].nonce <= through:
                 self._uncleared_bytes -= len(self._uncleared.popleft().signed)
             self._cleared.set()
+
+    def _settle(self) -> Awaitable[None]:
+        ack, self._refused = Ack(self._acknowledged, tuple(self._refused.values())), {}
+        return self._node.finish(self._node.receipts.acknowledge(self.peer.id, ack))
 
     async def _beat(self) -> None:
         while True:

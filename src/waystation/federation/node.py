@@ -26,6 +26,7 @@ from waystation.federation.pace import Bucket, RationedAudit
 from waystation.federation.pairing import Pairing
 from waystation.federation.peers import Peer, Peers
 from waystation.federation.queries import Queries
+from waystation.federation.receipts import Receipts
 from waystation.federation.record import NodeRecord, load_record
 from waystation.federation.standing import Standing
 from waystation.federation.tasks.service import Tasks
@@ -58,6 +59,7 @@ class Node:
         self.peers = Peers(store.db)
         self.inbox = Inbox(store)
         self.outbox = Outbox(self)
+        self.receipts = Receipts(self)
         self.network = Network(self)
         self.discovery = Discovery(self)
         self.pairing = Pairing(self)
@@ -126,7 +128,7 @@ class Node:
         ttl: float | None = None,
         also: Also | None = None,
     ) -> Message:
-        """Returns once the message is in the outbox. `also` runs in that same transaction."""
+        """Returns once the message is on disk. `also` runs in the transaction that queues it."""
         return await outbound.send(
             self, self.peers.find(peer), Draft(type, payload, budget, reply_to, ttl), also
         )
@@ -175,7 +177,8 @@ class Node:
         self._stopping = True
         for task in self._background:
             task.cancel()
-        await asyncio.gather(*self._background, *self._finishing, return_exceptions=True)
+        await asyncio.gather(*self._background, return_exceptions=True)
+        await asyncio.gather(*self._finishing, return_exceptions=True)
         await self.discovery.close()
         await self.network.transports.close()
         await self.tasks.stop()
@@ -195,7 +198,7 @@ class Node:
                     await self.standing.heartbeat(peer)
                     # On a live link it is the receiver who finds a message expired.
                     if peer.id not in self.network.links:
-                        await self.outbox.expire(peer.id)
+                        await self.receipts.expire(peer.id)
                 await self._abandon_strays()
                 if beat % SAVE_EVERY == 0:
                     await asyncio.gather(self.peers.save(*self.peers), self.store.db.run(_forget_expired))
@@ -207,7 +210,9 @@ class Node:
         for peer_id in [peer_id for peer_id, lane in self.outbox.lanes.items() if lane.count]:
             peer = self.peers.get(peer_id)
             if peer is None or peer.state == "EVICTED":
-                await self.outbox.abandon(peer_id, "PEER_EVICTED" if peer else "PEER_LEFT")
+                await self.receipts.abandon(peer_id, "PEER_EVICTED" if peer else "PEER_LEFT")
+            elif peer.shut_out:
+                await self.pairing.give_up_on(peer)
 
 
 def _forget_expired(tx: Transaction) -> None:

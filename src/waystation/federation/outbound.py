@@ -23,6 +23,8 @@ Also = Callable[[Transaction, Message], None]
 _ADVICE = {
     "TRUST_TOO_LOW": "It does not trust this node enough for that. Ask its operator to raise the level.",
     "PEER_SUSPENDED": "It has suspended this node. Ask its operator to reactivate it, or wait.",
+    "PEER_EVICTED": "One of the two nodes has evicted the other. See `waystation federation status`.",
+    "PEER_LEFT": "One of the two nodes has forgotten the other. Pair again with a new invite.",
     "QUORUM_REQUIRED": "It does not accept those votes. Both nodes must list the same group.",
 }
 
@@ -38,7 +40,7 @@ class Draft(NamedTuple):
 
 
 async def send(node: "Node", peer: Peer, draft: Draft, also: Also | None = None) -> Message:
-    """Returns once the message is committed to the outbox, with whatever `also` writes."""
+    """Returns once the message is on disk, here or at the peer. `also` joins its commit to the outbox."""
     try:
         draft, changes = await clear(node, peer, draft)
         _check_quorum(draft)
@@ -55,6 +57,8 @@ async def clear(node: "Node", peer: Peer, draft: Draft) -> tuple[Draft, tuple[st
     """The draft as it may go to this peer, and the types of value that the gates altered in it."""
     # The breaker stops new work. The answer to work that is already paid for still goes out.
     rules.check_state(peer, suspension_applies=draft.reply_to is None)
+    if peer.shut_out:
+        await _knock(node, peer, draft.type)
     rules.check_level(peer, draft.type)
     rules.check_compliance(node, peer, draft.type)
     budget = draft.budget.after_hop()
@@ -71,10 +75,20 @@ async def clear(node: "Node", peer: Peer, draft: Draft) -> tuple[Draft, tuple[st
 
 async def delivery(node: "Node", message: Message) -> Literal["delivered", "queued"]:
     linked = await node.network.reach(message.recipient)
-    answered, refused = await node.outbox.outcome(message.id, ACK_SECONDS if linked else 0)
+    answered, refused = await node.receipts.outcome(message.id, ACK_SECONDS if linked else 0)
     if refused:
+        await node.receipts.heard(message.id)
         raise _refusal(refused)
     return "delivered" if answered else "queued"
+
+
+async def _knock(node: "Node", peer: Peer, type: str) -> None:
+    """The peer may have taken this node back just now. A result is paid for, and waits until it does."""
+    if (peer.shut_out, type) != ("PEER_EVICTED", "task-result"):
+        node.network.hurry(peer)
+        await node.network.reach(peer.id)
+        if peer.shut_out:
+            raise Refusal(peer.shut_out, " ".join(rules.why_shut_out(peer)))
 
 
 def _check_quorum(draft: Draft) -> None:

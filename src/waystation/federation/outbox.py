@@ -11,11 +11,9 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from waystation.errors import Refusal
-from waystation.federation import cursors, envelope
-from waystation.federation.message import WORK_TYPES, Message
-from waystation.federation.quorum import digest
-from waystation.federation.wire.frames import WINDOW, WINDOW_BYTES, Ack, Refused
-from waystation.lru import Lru
+from waystation.federation import cursors
+from waystation.federation.message import Message
+from waystation.federation.wire.frames import WINDOW, WINDOW_BYTES
 from waystation.store.database import Transaction, marks
 
 if TYPE_CHECKING:
@@ -24,8 +22,11 @@ if TYPE_CHECKING:
 BATCH = 128
 # How long a sender waits for an acknowledgement.
 ACK_SECONDS = 3.0
+# A lone message goes out this long before its commit, which is spared if the peer has stored it by then.
+HEAD_START = 0.005
+# The most nonces that go out beyond the last one on disk. A restart skips as many.
+UNNOTED = 100_000
 
-Outcome = Refused | None
 Work = Callable[[Transaction], None]
 
 
@@ -44,18 +45,13 @@ class Queued(NamedTuple):
     signed: bytes
 
 
-class Settled(NamedTuple):
-    nonce: int
-    id: str
-    type: str
-    size: int
-
-
 @dataclass
 class Lane:
     """One peer's queue."""
 
     nonce: int = 0
+    # The highest nonce that the peer's cursor is known to hold.
+    noted: int = 0
     count: int = 0
     size: int = 0
     # No message in it expires before this.
@@ -73,14 +69,16 @@ class Outbox:
         self._node = node
         self._db = node.store.db
         self.lanes: defaultdict[str, Lane] = defaultdict(Lane)
-        self._outcomes: Lru[str, asyncio.Future[Outcome]] = Lru(16 * WINDOW)
-        self._watched: set[str] = set()
+        # Nonces start from the clock, so that they still rise after the store is restored from a backup.
+        self._first_nonce = time.time_ns() // 1000
         self._additions: list[Addition] = []
+        self._ahead: Addition | None = None  # gone out, and not yet committed
+        self._head_start_over = asyncio.Event()
         self._store_is_sound = True
 
     async def load(self) -> None:
         for peer_id, nonce in (await self._db.read(cursors.last_sent)).items():
-            self.lanes[peer_id].nonce = nonce
+            self.lanes[peer_id].nonce = nonce + UNNOTED
         await self.recount()
 
     async def recount(self) -> None:
@@ -91,47 +89,43 @@ class Outbox:
             lane.count = lane.size = 0
         for peer_id, nonce, count, size, soonest in rows:
             lane = self.lanes[peer_id]
-            lane.nonce, lane.count, lane.size, lane.soonest = (
-                max(nonce, lane.nonce),
-                count,
-                int(size),
-                soonest,
-            )
+            lane.nonce = max(nonce, lane.nonce)
+            lane.count, lane.size, lane.soonest = count, int(size), soonest
 
     def next_nonce(self, peer_id: str) -> int:
-        """It follows the clock, so that it still rises after the store is restored from a backup."""
         lane = self.lanes[peer_id]
-        lane.nonce = max(lane.nonce + 1, time.time_ns() // 1000)
+        lane.nonce = max(lane.nonce + 1, self._first_nonce)
         return lane.nonce
 
     async def add(self, message: Message, nonce: int, signed: bytes, also: Work | None) -> None:
-        """Returns after the commit, which goes ahead even if the caller hangs up."""
-        if self.lanes[message.recipient].size >= self._node.settings.max_queue_bytes:
+        """Returns once either side has committed it. That goes ahead even if the caller hangs up."""
+        node, lane = self._node, self.lanes[message.recipient]
+        if lane.size >= node.settings.max_queue_bytes:
             raise Refusal(
                 "OUTBOX_FULL", "Too much is waiting for that peer. Try again when it has caught up."
             )
         addition = Addition(message, nonce, signed, also, asyncio.get_running_loop().create_future())
+        node.receipts.expect(message.id)
         self._additions.append(addition)
-        self._outcomes.put(message.id, asyncio.get_running_loop().create_future())
-        alone = len(self._additions) == 1
-        if alone:
-            self._node.finish(self._commit_additions())
-        # With nothing ahead of it or to record, it travels during the commit, so the two disks work at once.
-        if alone and also is None and self._store_is_sound:
-            self._offer(addition)
-            return await self._stored_on_either_side(addition)
-        return await addition.committed
+        if len(self._additions) > 1:
+            self._head_start_over.set()
+            return await asyncio.shield(addition.committed)
+        node.finish(self._commit_additions())
+        linked = message.recipient in node.network.links
+        if also is None and linked and self._store_is_sound and nonce - lane.noted <= UNNOTED:
+            return await self._send_ahead(addition)
+        return await asyncio.shield(addition.committed)
 
-    async def _stored_on_either_side(self, addition: Addition) -> None:
-        self._watched.add(addition.message.id)
-        try:
-            await addition.committed
-        except Refusal as outage:
-            if await self.outcome(addition.message.id, ACK_SECONDS) != (True, None):
-                raise Refusal(outage.code, f"{outage} The message may have gone out even so.") from outage
-            self._audit_sent(addition.message)
-        finally:
-            self._watched.discard(addition.message.id)
+    def confirm(self, peer_id: str, nonce: int) -> None:
+        self.lanes[peer_id].confirmed.add(nonce)
+        if self._ahead and (self._ahead.message.recipient, self._ahead.nonce) == (peer_id, nonce):
+            self._head_start_over.set()
+
+    async def catch_up(self) -> None:
+        """Returns once the table holds whatever has gone out and may yet be refused."""
+        if self._ahead:
+            self._head_start_over.set()
+            await asyncio.wait([self._ahead.committed])
 
     async def following(self, peer_id: str, nonce: int) -> list[Queued]:
         """The next messages after this nonce, as soon as there are any."""
@@ -148,63 +142,46 @@ class Outbox:
             if not lane.behind:
                 await lane.more.wait()
 
-    async def outcome(self, message_id: str, seconds: float) -> tuple[bool, Outcome]:
-        """Whether the peer has answered within the time, and its refusal if it made one."""
-        future = self._outcomes.get(message_id)
-        if future is None:
-            return False, None
-        self._watched.add(message_id)
+    async def _send_ahead(self, addition: Addition) -> None:
+        self._ahead = addition
+        self._head_start_over.clear()
+        self._offer(addition)
         try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(seconds):
-                    await asyncio.shield(future)
-        finally:
-            self._watched.discard(message_id)
-        return future.done(), future.result() if future.done() else None
-
-    def confirm(self, peer_id: str, queued: Queued) -> None:
-        self.lanes[peer_id].confirmed.add(queued.nonce)
-        self._resolve(queued.id, None)
-
-    def _resolve(self, message_id: str, outcome: Outcome) -> None:
-        if (future := self._outcomes.get(message_id)) and not future.done():
-            future.set_result(outcome)
-
-    async def acknowledge(self, peer_id: str, ack: Ack) -> None:
-        refused = {refusal.nonce: refusal for refusal in ack.refused}
-        await self._settle(peer_id, "nonce <= ?", ack.through, refused.get)
-
-    async def abandon(self, peer_id: str, code: str) -> int:
-        lost = await self._settle(peer_id, "nonce <= ?", 2**53, lambda nonce: Refused(nonce, code))
-        await self._node.tasks.abandon(peer_id, code)
-        return lost
-
-    async def withdraw(self, peer_id: str, nonce: int, code: str) -> None:
-        await self._settle(peer_id, "nonce = ?", nonce, lambda nonce: Refused(nonce, code))
-
-    async def expire(self, peer_id: str) -> None:
-        lane, now = self.lanes[peer_id], time.time()
-        if lane.soonest <= now:
-            await self._settle(peer_id, "expires <= ?", now, lambda nonce: Refused(nonce, "MESSAGE_EXPIRED"))
-            soonest = "SELECT MIN(expires) FROM outbox WHERE peer = ?"
-            lane.soonest = (await self._db.run(lambda tx: tx.query(soonest, [peer_id])))[0][0] or math.inf
+            await asyncio.shield(addition.committed)
+        except Refusal as outage:
+            if await self._node.receipts.outcome(addition.message.id, ACK_SECONDS) != (True, None):
+                raise Refusal(outage.code, f"{outage} The message may have gone out even so.") from outage
+            self._audit("message_sent", addition.message)
 
     async def _commit_additions(self) -> None:
         """All that gathers during one commit goes into the next, in one statement."""
+        if self._ahead:
+            await self._await_head_start(self._ahead)
         while batch := self._additions[:BATCH]:
             try:
                 errors = await self._db.run(partial(self._insert, batch))
             except Exception as error:
                 errors = [error] * len(batch)
             del self._additions[: len(batch)]
-            self._store_is_sound = None in errors
+            self._ahead, self._store_is_sound = None, None in errors
             for addition, failure in zip(batch, errors, strict=True):
-                if failure is None:
+                if failure:
+                    addition.committed.set_exception(failure)
+                else:
                     self._enter(addition)
-                if not addition.committed.cancelled():
-                    addition.committed.set_exception(failure) if failure else addition.committed.set_result(
-                        None
-                    )
+
+    async def _await_head_start(self, ahead: Addition) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(HEAD_START):
+                await self._head_start_over.wait()
+        confirmed = self.lanes[ahead.message.recipient].confirmed
+        if ahead.nonce in confirmed:
+            confirmed.remove(ahead.nonce)
+            self._additions.remove(ahead)
+            self._ahead = None
+            self._audit("message_sent", ahead.message)
+            self._audit("message_acknowledged", ahead.message)
+            ahead.committed.set_result(None)
 
     def _insert(self, batch: list[Addition], tx: Transaction) -> list[Exception | None]:
         store = self._node.store
@@ -233,7 +210,8 @@ class Outbox:
         lane.size += len(addition.signed)
         lane.soonest = min(lane.soonest, message.expires)
         self._offer(addition)
-        self._audit_sent(message)
+        self._audit("message_sent", message)
+        addition.committed.set_result(None)
 
     def _offer(self, addition: Addition) -> None:
         """Offering twice does no harm, since a link takes each nonce once."""
@@ -244,81 +222,9 @@ class Outbox:
             lane.fresh[addition.nonce] = Queued(addition.nonce, message.id, message.type, addition.signed)
         lane.more.set()
 
-    def _audit_sent(self, message: Message) -> None:
+    def _audit(self, type: str, message: Message) -> None:
         details = {"peer": message.recipient, "messageId": message.id, "messageType": message.type}
-        self._node.store.audit.record("message_sent", "message", **details)
-
-    async def _settle(
-        self, peer_id: str, condition: str, bound: float, outcome_of: Callable[[int], Outcome]
-    ) -> int:
-        """Clears messages out, and returns how many of them were not delivered."""
-        lane = self.lanes[peer_id]
-        failures: dict[int, Refused] = {}
-        ended: list[str] = []
-
-        def delete(tx: Transaction) -> list[Settled]:
-            which = f"FROM outbox WHERE peer = ? AND {condition}"
-            rows = list(
-                map(Settled._make, tx.query(f"SELECT nonce, id, type, size {which}", [peer_id, bound]))
-            )
-            if rows:
-                cursors.note_sent(tx, peer_id, lane.nonce)
-            for row in rows:
-                if row.nonce not in lane.confirmed and (refused := outcome_of(row.nonce)):
-                    failures[row.nonce] = refused
-                    self._report(tx, peer_id, row, refused)
-                    if row.type in WORK_TYPES:
-                        ended.append(self._end_task(tx, peer_id, row, refused))
-            tx.execute(f"DELETE {which}", [peer_id, bound])
-            return rows
-
-        rows = await self._db.run(delete)
-        lane.count -= len(rows)
-        lane.size -= sum(row.size for row in rows)
-        for row in rows:
-            lane.confirmed.discard(row.nonce)
-            self._announce(peer_id, row, failures.get(row.nonce))
-        for task_id in ended:
-            self._node.tasks.wake(task_id)
-        return len(failures)
-
-    def _end_task(self, tx: Transaction, peer_id: str, row: Settled, refused: Refused) -> str:
-        """The id of the task that the message opened, or whose question it answered."""
-        ((sealed,),) = tx.query(
-            "SELECT sealed FROM outbox WHERE peer = ? AND nonce = ?", [peer_id, row.nonce]
-        )
-        answered = envelope.read(self._node.store.unseal(sealed)).reply_to
-        self._node.tasks.undelivered(tx, answered or row.id, refused.code, refused.held, bool(answered))
-        return answered or row.id
-
-    def _report(self, tx: Transaction, peer_id: str, row: Settled, refused: Refused) -> None:
-        """A failure reaches whoever sent the message, even if they stopped waiting long ago."""
-        if row.id not in self._watched:
-            now = time.time()
-            notice = Message(
-                id=digest(["undelivered", row.id])[:32],
-                sender=peer_id,
-                recipient=self._node.id,
-                type="undelivered",
-                payload={
-                    "messageId": row.id,
-                    "type": row.type,
-                    "error": refused.code,
-                    "quarantined": refused.held,
-                },
-                reply_to=row.id,
-                sent=now,
-                expires=now,
-            )
-            self._node.inbox.put(tx, notice)
-
-    def _announce(self, peer_id: str, row: Settled, refused: Outcome) -> None:
-        self._resolve(row.id, refused)
-        details = {"peer": peer_id, "messageId": row.id, "messageType": row.type}
-        if refused is None:
-            self._node.store.audit.record("message_acknowledged", "message", **details)
-            return
-        self._node.store.audit.record("message_undelivered", "message", "warn", code=refused.code, **details)
+        self._node.store.audit.record(type, "message", **details)
 
     def _read(self, tx: Transaction, peer_id: str, nonce: int) -> list[Queued]:
         """One window's worth, so that a long queue of large messages never fills the memory."""

@@ -7,17 +7,17 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from waystation.errors import Refusal
-from waystation.federation import rules
+from waystation.federation import cursors, rules
+from waystation.federation.dialler import describe
 from waystation.federation.endpoints import parse_endpoint
 from waystation.federation.identity import NAME, Manifest, node_id
 from waystation.federation.invite import Invite, fingerprint, new_invite, read_invite
-from waystation.federation.network import describe
-from waystation.federation.peers import Peer
+from waystation.federation.peers import Peer, ShutOut
 from waystation.federation.record import NodeRecord, edit_record
 from waystation.federation.trust import Level
 from waystation.federation.wire import handshake
-from waystation.federation.wire.frames import Kind
-from waystation.federation.wire.handshake import USED_INVITE, Proof, Proven
+from waystation.federation.wire.frames import Ack, Kind
+from waystation.federation.wire.handshake import USED_INVITE, Declined, Proof, Proven
 from waystation.store.database import Transaction
 
 if TYPE_CHECKING:
@@ -65,8 +65,12 @@ class Pairing:
         """The listener's decision on a node that has proved its key."""
         node = self._node
         peer = node.peers.get(node_id(proven.key))
-        if peer:
-            rules.check_state(peer, suspension_applies=False)
+        if proof.evicted:
+            if peer:
+                await self.turned_away(peer, "PEER_EVICTED", proof.evicted)
+            raise Declined("EVICTION_NOTED")
+        if peer and peer.state == "EVICTED":
+            raise Declined("PEER_EVICTED", await self.stored_from(peer))
         if proof.invite:
             level = await node.store.db.run(lambda tx: _redeem(tx, proof.invite))
             return await self._pair(proven, level, "its invite")
@@ -82,12 +86,33 @@ class Pairing:
             await self._forget(crowded_out)
         return peer
 
+    async def stored_from(self, peer: Peer) -> Ack:
+        return await self._node.store.db.run(lambda tx: cursors.received(tx, peer.id))
+
+    async def turned_away(self, peer: Peer, why: ShutOut, stored: Ack | None) -> None:
+        """The peer has said that it gives this node no link. That holds until there is one again."""
+        node = self._node
+        node.network.disconnect(peer.id)
+        if peer.shut_out == why:
+            return
+        if stored:
+            await node.receipts.acknowledge(peer.id, stored)
+        if peer.id not in node.network.links:
+            peer.shut_out = why
+            node.audit_rationed(peer, "shut_out", "handshake", "warn", code=why)
+            await asyncio.gather(node.peers.save(peer), self.give_up_on(peer))
+
+    async def give_up_on(self, peer: Peer) -> None:
+        if why := peer.shut_out:
+            await self._node.receipts.abandon(peer.id, why, keep_results=why == "PEER_EVICTED")
+
     def adopt(self, peer: Peer, manifest: Manifest) -> None:
-        """Take a peer's new addresses and offers. Its name here never changes."""
+        """Take what a peer says on a link: its addresses and offers. Its name here never changes."""
         # Offers reach agents without passing the gates, so they are only ever single words.
         peer.offers = tuple(offer for offer in manifest.offers if re.match(NAME, offer))
         before, peer.endpoints = peer.endpoints, dialable(manifest.endpoints)
-        if before != peer.endpoints and peer.level > Level.UNTRUSTED:
+        was_shut_out, peer.shut_out = peer.shut_out, None
+        if was_shut_out or (before != peer.endpoints and peer.level > Level.UNTRUSTED):
             self._node.spawn(self._node.peers.save(peer))
 
     async def leave(self, peer: Peer | None) -> list[tuple[Peer, bool, int]]:
@@ -180,8 +205,9 @@ class Pairing:
 
     async def _forget(self, peer: Peer) -> int:
         await self._node.peers.remove(peer)
-        undelivered = await self._node.outbox.abandon(peer.id, "PEER_LEFT")
+        undelivered = await self._node.receipts.abandon(peer.id, "PEER_LEFT")
         self._node.buckets.pop(peer.id, None)
+        self._node.inbox.forget_size(peer.id)
         if peer.asking:
             self._node.outbox.lanes.pop(peer.id, None)
         return undelivered

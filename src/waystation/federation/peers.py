@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +12,8 @@ from waystation.federation.breaker import Breaker, State
 from waystation.federation.identity import Manifest, node_id
 from waystation.federation.trust import Conduct, Level, Trust
 from waystation.store.database import Database, Transaction
+
+ShutOut = Literal["PEER_EVICTED", "PEER_LEFT"]
 
 
 class Peer(Struct, kw_only=True, rename="camel"):
@@ -27,6 +30,8 @@ class Peer(Struct, kw_only=True, rename="camel"):
     joined_at: str | None = None
     # It came without an invite, and the operator has not yet decided.
     asking: bool = False
+    # Why it refuses this node a link: it has evicted this node, or has forgotten it.
+    shut_out: ShutOut | None = None
     last_seen: float | None = None
 
     @property

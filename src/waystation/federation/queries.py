@@ -30,9 +30,11 @@ class Queries:
         self._node = node
         self._waiting: dict[str, asyncio.Future[Any]] = {}
 
-    async def ask(self, peer: Peer, payload: Any, budget: Budget, seconds: float) -> tuple[Message, str, Any]:
+    async def ask(
+        self, peer: Peer, payload: Any, budget: Budget, ttl: float | None, seconds: float
+    ) -> tuple[Message, str, Any]:
         """The query, its delivery, and the answer if it comes in time. A later one waits in the inbox."""
-        message = await self._node.send(peer.id, "memory-query", payload, budget=budget)
+        message = await self._node.send(peer.id, "memory-query", payload, budget=budget, ttl=ttl)
         answer = self._waiting[message.id] = asyncio.get_running_loop().create_future()
         try:
             delivery = await self._node.delivery(message)

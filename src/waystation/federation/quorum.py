@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from waystation.federation.budget import Budget
 from waystation.federation.identity import Id, Identity, Key, Name, Signature, node_id, verifies
 
 MAX_MEMBERS = 64
@@ -16,7 +17,7 @@ Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 
 class Proposal(Struct, frozen=True, rename="camel"):
-    """That `proposer` may send `target` one message of this type and payload."""
+    """That `proposer` may send `target` one message of this type, payload and budget."""
 
     group: Name
     members: Annotated[tuple[Id, ...], Meta(min_length=1, max_length=MAX_MEMBERS)]
@@ -24,6 +25,8 @@ class Proposal(Struct, frozen=True, rename="camel"):
     target: Id
     type: QuorumType
     payload_digest: Digest
+    # As it travels, with the hop to the target counted.
+    budget: Budget
     # In milliseconds.
     expires: Annotated[int, Meta(ge=0, lt=2**47)]
     salt: Id

@@ -31,6 +31,19 @@ def check_state(peer: Peer, suspension_applies: bool) -> None:
         )
 
 
+def why_shut_out(peer: Peer) -> tuple[str, str]:
+    """The cause, and the next step."""
+    if peer.shut_out == "PEER_EVICTED":
+        return (
+            f"{peer.name} has evicted this node.",
+            "Ask its operator to run `waystation federation reactivate`. The link then returns by itself.",
+        )
+    return (
+        f"{peer.name} no longer knows this node.",
+        f"Pair again with a new invite, or forget it with `waystation federation leave {peer.name}`.",
+    )
+
+
 def check_level(peer: Peer, type: str) -> None:
     needed = LOWEST_LEVEL.get(type)
     if needed is None:

@@ -150,6 +150,5 @@ class Standing:
         await node.peers.save(peer)
         if peer.state == "EVICTED":
             node.network.disconnect(peer.id)
-            await node.outbox.abandon(peer.id, "PEER_EVICTED")
-        else:
-            node.network.hurry(peer)
+            await node.receipts.abandon(peer.id, "PEER_EVICTED")
+        node.network.hurry(peer)

@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from waystation.federation.endpoints import parse_endpoint
 from waystation.federation.identity import Identity
 from waystation.federation.inbox import Entry
 from waystation.federation.peers import Peer
 from waystation.federation.quorum import Proposal
 from waystation.federation.record import NodeRecord
-from waystation.federation.tasks import offers
 from waystation.federation.trust import THRESHOLDS, WEIGHTS, capabilities
 from waystation.store.database import Transaction
 
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 HISTORY = 100
-_SET_ENDPOINT = "`waystation federation init --endpoint wss://HOST:PORT`"
 
 
 def moment(at: float | None) -> str | None:
@@ -51,7 +48,7 @@ async def peer(node: "Node", peer: Peer) -> Json:
         "state": peer.state,
         "score": peer.trust.conduct.score(),
         "connected": connected,
-        "problem": dialler.problem if dialler and dialler.problem and not connected else None,
+        "problem": None if connected else peer.shut_out or (dialler and dialler.problem) or None,
         "awaitingApproval": peer.asking,
         "endpoints": peer.addresses,
         "workers": peer.offers,
@@ -139,6 +136,7 @@ def proposal(proposal: Proposal) -> Json:
         "proposer": proposal.proposer,
         "target": proposal.target,
         "messageType": proposal.type,
+        "budget": proposal.budget.describe(),
         "members": proposal.members,
         "needed": proposal.needed,
         "expires": moment(proposal.expires / 1000),
@@ -159,66 +157,3 @@ def motion(motion: "Motion") -> Json:
         "messageId": motion.message_id,
         "error": motion.error,
     }
-
-
-def address_warning(endpoints: tuple[str, ...]) -> str | None:
-    """Why somebody elsewhere might not reach this node, and what to do about it."""
-    parsed = list(map(parse_endpoint, endpoints))
-    otherwise = "or let the other side make the invite: only one of you need be reachable."
-    if not parsed:
-        return (
-            f"This node has no address, so nobody can dial it. Give it one with {_SET_ENDPOINT}, {otherwise}"
-        )
-    if not all(endpoint.is_private for endpoint in parsed):
-        return None
-    reach = "this machine" if all(endpoint.is_loopback for endpoint in parsed) else "the same network or VPN"
-    return (
-        f"This node's address is private, so it is reached only from {reach}. For a peer elsewhere, give the "
-        f"address of a VPN, a tunnel or a forwarded port to {_SET_ENDPOINT}, {otherwise}"
-    )
-
-
-async def checkup(node: "Node") -> list[Json]:
-    """For `doctor`: what is in order, and what needs the operator."""
-    peers, held = list(node.peers), (await node.inbox.counts()).get("quarantined")
-    found = [
-        (problem, "Free the port, or change the endpoint or `federation.listen`.")
-        for problem in node.network.transports.problems
-    ]
-    if node.discovery.problem:
-        found.append((node.discovery.problem, "Install the extra, or turn `federation.mdns` off."))
-    if held:
-        found.append(
-            (f"{held} in quarantine.", "Read them with `waystation federation inbox --quarantined`.")
-        )
-    found += offers.problems(node.config, node.store.folder)
-    found += filter(None, (_peer_problem(node, peer) for peer in peers))
-    summary = f"Node {node.name} has links to {len(node.network.links)} of its {len(peers)} peers."
-    return [
-        {"ok": True, "message": summary, "fix": ""},
-        *({"ok": False, "message": m, "fix": f} for m, f in found),
-    ]
-
-
-def _peer_problem(node: "Node", peer: Peer) -> tuple[str, str] | None:
-    approve = f"`waystation federation trust {peer.name} --level ATTESTED --reason TEXT`"
-    if peer.state == "SUSPENDED":
-        return (
-            f"{peer.name} is suspended: {peer.breaker.cause}.",
-            f"Wait for it to recover, or run `waystation federation reactivate {peer.name}`.",
-        )
-    if peer.state == "EVICTED":
-        return None
-    if peer.trust.dropped:
-        return (
-            f"{peer.name} was dropped to UNTRUSTED: {peer.trust.dropped}.",
-            f"If it is sound, run {approve}.",
-        )
-    if peer.asking:
-        return f"{peer.name} asks to join.", f"Check its id with its owner, then run {approve}."
-    if peer.id not in node.network.links and (queued := node.outbox.lanes[peer.id].count):
-        return (
-            f"{peer.name} is offline with {queued} queued for it.",
-            "They go out when either side reaches the other.",
-        )
-    return None

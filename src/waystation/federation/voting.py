@@ -27,7 +27,6 @@ class Motion(Struct):
 
     proposal: Proposal
     payload: Any
-    budget: Budget
     votes: dict[str, Vote] = {}
     message_id: str | None = None
     error: str | None = None
@@ -54,7 +53,8 @@ class Voting:
         group = group or (next(iter(node.settings.groups)) if len(node.settings.groups) == 1 else "")
         members = self._members(group)
         voters = [node.peers.find(member) for member in members if member != node.id]
-        payload = (await outbound.clear(node, target, Draft(type, payload, budget)))[0].payload
+        cleared, _ = await outbound.clear(node, target, Draft(type, payload, budget))
+        payload = cleared.payload
         proposal = Proposal(
             group=group,
             members=members,
@@ -62,11 +62,12 @@ class Voting:
             target=target.id,
             type=type,
             payload_digest=quorum.digest(payload),
+            budget=cleared.budget,
             expires=int((time.time() + seconds) * 1000),
             salt=secrets.token_hex(16),
         )
         own = {node.id: quorum.cast(node.identity, proposal, True)} if node.id in members else {}
-        motion = Motion(proposal, payload, budget, own)
+        motion = Motion(proposal, payload, own)
         await node.store.db.run(lambda tx: self._write(tx, motion))
         node.store.audit.record("proposal_made", "consensus", peer=target.id, **_details(proposal))
         refusals = []
@@ -130,9 +131,12 @@ class Voting:
 
     def check(self, message: Message, votes: Sequence[Vote]) -> None:
         """Refuses a message that needs a group unless it fits that group as this node knows it."""
-        if message.type not in QUORUM_TYPES + VOTING_TYPES:
-            return
         proposal, node = message.proposal, self._node
+        if message.type not in QUORUM_TYPES + VOTING_TYPES:
+            # In the inbox, a proposal on any other message would pass for a group's approval.
+            if proposal:
+                raise _no_quorum()
+            return
         if proposal is None or proposal.group not in node.settings.groups:
             raise _no_quorum()
         try:
@@ -145,10 +149,17 @@ class Voting:
         if message.type == "quorum-vote":
             fits = len(votes) == 1 and votes[0].voter == message.sender and quorum.counts(proposal, votes[0])
         elif message.type == "quorum-proposal":
-            fits = as_proposed and set(proposal.members) == set(members) and node.id in members
+            # A voter is shown the budget, so it has to be one that could travel.
+            usable = proposal.budget.on_arrival() == proposal.budget
+            fits = as_proposed and usable and set(proposal.members) == set(members) and node.id in members
         else:
-            meant = (proposal.type, proposal.target) == (message.type, node.id)
-            fits = as_proposed and meant and quorum.carried(proposal, votes, members, time.time())
+            meant = (proposal.type, proposal.target, proposal.budget) == (
+                message.type,
+                node.id,
+                message.budget,
+            )
+            fits = as_proposed and meant and message.reply_to is None
+            fits = fits and quorum.carried(proposal, votes, members, time.time())
         if not fits:
             raise _no_quorum()
 
@@ -179,7 +190,8 @@ class Voting:
             self._write(tx, motion)
 
         try:
-            draft = Draft(proposal.type, motion.payload, motion.budget, proposal=proposal, votes=votes)
+            budget = proposal.budget.before_hop()
+            draft = Draft(proposal.type, motion.payload, budget, proposal=proposal, votes=votes)
             await outbound.send(node, node.peers.find(proposal.target), draft, sent)
         except Refusal as refusal:
             motion.message_id, motion.error = None, refusal.code

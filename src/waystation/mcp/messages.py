@@ -1,7 +1,9 @@
 """The tools that exchange messages and tasks with peers."""
 
+import time
 from typing import Annotated, Any, Literal
 
+import anyio.from_thread
 from msgspec import UNSET, Meta, Struct
 
 from waystation.control import call
@@ -19,6 +21,7 @@ Payload = Annotated[
 # Codex gives up on a tool after 60 seconds.
 Seconds = Annotated[float, Meta(ge=0, le=600, description="Seconds to wait.")]
 USUAL_WAIT = 50
+WAIT_STEP = 1
 # The daemon alone judges a budget, so that every unusable number is INVALID_BUDGET.
 Number = Annotated[Any, Meta(extra_json_schema={"type": "number"})]
 
@@ -78,7 +81,14 @@ class Wait(Tool):
     timeout: Seconds = USUAL_WAIT
 
     def run(self) -> dict[str, Any]:
-        return dict(call("tasks.wait", **self.given()))
+        # In short steps: while anyone waits, a result skips the inbox, and the client may have given up.
+        deadline = time.monotonic() + self.timeout
+        while True:
+            left = max(deadline - time.monotonic(), 0)
+            task = dict(call("tasks.wait", messageId=self.message_id, timeout=min(left, WAIT_STEP)))
+            if left <= WAIT_STEP or task["state"] not in ("submitted", "working"):
+                return task
+            anyio.from_thread.check_cancelled()
 
 
 class Reply(Tool):

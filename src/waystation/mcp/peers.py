@@ -197,12 +197,14 @@ class Consensus(Tool):
 
     def question(self) -> str | None:
         if self.action == "propose":
-            return f"Propose {self.message_type} to {_quoted(self.target_node_id)}: {_quoted(self.payload)}?"
+            terms = _terms(self.given().get("budget") or {}, self.payload)
+            return f"Propose {self.message_type} to {_quoted(self.target_node_id)}, {terms}?"
         if self.action == "list" or not self.approve:
             return None
         for one in call("federation.proposals"):
             if one["proposalId"] == self.proposal_id:
-                return f"Vote for {one['messageType']} to {one['target']}: {_quoted(one['payload'])}?"
+                terms = _terms(one["budget"], one["payload"])
+                return f"Vote for {one['messageType']} to {one['target']}, {terms}?"
         raise Refusal("UNKNOWN_PROPOSAL", "No such proposal. The action `list` shows them.")
 
     def run(self) -> dict[str, Any]:
@@ -213,6 +215,10 @@ class Consensus(Tool):
         given = self.given()
         fields = {name: given.get(name) for name in ("group", "messageType", "payload", "budget")}
         return dict(call("federation.propose", node=self.target_node_id, **fields))
+
+
+def _terms(budget: dict[str, Any], payload: Any) -> str:
+    return f"with {f'the budget {_quoted(budget)}' if budget else 'no budget'}: {_quoted(payload)}"
 
 
 def _quoted(value: object) -> str:

@@ -40,7 +40,9 @@ def send(
     """
     content, limits = read_payload(payload), budget_parameters(budget)
     if wait and message_type == "memory-query":
-        return _query(node, content, limits | ({"timeout": timeout} if timeout else {}), as_json)
+        return _query(
+            node, content, limits | {"ttl": ttl} | ({} if timeout is None else {"timeout": timeout}), as_json
+        )
     sent = call(
         "federation.send", targetNodeId=node, messageType=message_type, payload=content, ttl=ttl, **limits
     )

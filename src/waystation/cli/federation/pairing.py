@@ -1,6 +1,7 @@
 """Becoming a node, pairing, leaving, and seeing how things stand."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,6 +10,7 @@ from waystation.cli.output import json_option, print_json, print_table, say
 from waystation.control import call, running
 
 _LEVELS = "VERIFIED, ATTESTED, TRUSTED or PRIVILEGED"
+_SHUT_OUT = {"PEER_EVICTED": "it has evicted this node", "PEER_LEFT": "it no longer knows this node"}
 _compliance_option = click.option(
     "--compliance", metavar="MODE", help="HIPAA, SOC2, GDPR, several with commas, or none."
 )
@@ -133,12 +135,17 @@ def peers(as_json: bool) -> None:
                 peer["state"],
                 peer["queued"],
                 ", ".join(peer["workers"]) or None,
-                "up" if peer["connected"] else f"down ({peer['problem']})" if peer["problem"] else "down",
+                _link(peer),
             )
             for peer in found
         ),
     )
     return next_step("For one peer's record", "trust NAME --review")
+
+
+def _link(peer: dict[str, Any]) -> str:
+    problem = _SHUT_OUT.get(peer["problem"], peer["problem"])
+    return "up" if peer["connected"] else f"down ({problem})" if problem else "down"
 
 
 @click.command()

@@ -1,5 +1,7 @@
 """Quorum voting."""
 
+from typing import Any
+
 import click
 
 from waystation.cli.federation.shared import brief, budget_options, budget_parameters, next_step, read_payload
@@ -70,7 +72,7 @@ def proposals(as_json: bool) -> None:
         say("There are no proposals.")
         return next_step("To make one", "propose NODE TYPE PAYLOAD")
     print_table(
-        ("PROPOSAL", "STATE", "GROUP", "TYPE", "TARGET", "EXPIRES", "PAYLOAD"),
+        ("PROPOSAL", "STATE", "GROUP", "TYPE", "TARGET", "BUDGET", "EXPIRES", "PAYLOAD"),
         (
             (
                 p["proposalId"],
@@ -78,6 +80,7 @@ def proposals(as_json: bool) -> None:
                 p["group"],
                 p["messageType"],
                 p["target"],
+                _caps(p["budget"]),
                 p["expires"],
                 brief(p["payload"]),
             )
@@ -85,6 +88,12 @@ def proposals(as_json: bool) -> None:
         ),
     )
     return next_step("Read one whole with `inbox --full`, then", "vote PROPOSAL yes")
+
+
+def _caps(budget: dict[str, Any]) -> str:
+    usd = "no dollar cap" if budget["maxUsd"] is None else f"${budget['maxUsd']}"
+    tokens = "no token cap" if budget["maxTokens"] is None else f"{budget['maxTokens']:,} tokens"
+    return f"{usd}, {tokens}, {budget['maxHops']} hops"
 
 
 COMMANDS = (propose, vote, proposals)

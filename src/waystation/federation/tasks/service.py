@@ -152,8 +152,11 @@ class Tasks:
         return len(tasks)
 
     async def abandon(self, peer_id: str, code: str) -> None:
-        """Stop waiting for a peer that has left or is evicted, since no link can bring its answers."""
-        failure = Failure(code, "The peer was gone before it answered.")
+        """Stop waiting for a peer's answers, since no link can bring them."""
+        parted = "evicted" if code == "PEER_EVICTED" else "left"
+        failure = Failure(
+            code, f"One node {parted} the other before the answer came. See `waystation federation status`."
+        )
 
         def give_up(tx: Transaction) -> list[Task]:
             tasks = self.table.open_outgoing(tx, peer_id)

@@ -1,6 +1,7 @@
 """A task as both its ends record it, and the report by which one end moves the other."""
 
 import json
+import time
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -100,7 +101,8 @@ class Task(Struct, kw_only=True, omit_defaults=True):
             type=message.type,
             summary=(text if isinstance(text, str) else json.dumps(text, ensure_ascii=False))[:SUMMARY],
             budget=message.budget,
-            created=message.sent,
+            # By this node's clock, so that a peer cannot choose its task's place in the list.
+            created=time.time(),
             deadline=message.expires,
         )
 

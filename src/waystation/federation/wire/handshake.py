@@ -20,7 +20,7 @@ from msgspec import Struct
 
 from waystation.errors import Refusal
 from waystation.federation.identity import Identity, Key, Manifest, Signature, read_manifest, verifies
-from waystation.federation.wire.frames import Code, Framer, decode, malformed
+from waystation.federation.wire.frames import Ack, Code, Framer, decode, malformed
 from waystation.federation.wire.transport import Connection, frame_too_large
 
 VERSION = 1
@@ -55,11 +55,23 @@ class Proof(Struct, omit_defaults=True):
     invite: bytes = b""
     # A node with no invite that asks to be approved.
     asking: bool = False
+    # The dialler wants no link. It has evicted the listener, and this is what it had stored by then.
+    evicted: Ack | None = None
 
 
 class Answer(Struct, omit_defaults=True):
     manifest: bytes = b""
     refused: Code | None = None
+    # The same, for a dialler that the listener has evicted.
+    evicted: Ack | None = None
+
+
+class Declined(Refusal):
+    """The answer of a listener that has proved its key, and gives no link."""
+
+    def __init__(self, code: str, evicted: Ack | None = None) -> None:
+        super().__init__(code, _REFUSALS.get(code, "The other node refused the link."))
+        self.evicted = evicted
 
 
 class Proven(NamedTuple):
@@ -77,6 +89,7 @@ async def dial(
     pinned: bytes | None,
     invite: bytes = b"",
     asking: bool = False,
+    evicted: Ack | None = None,
 ) -> Proven:
     private = X25519PrivateKey.generate()
     hello = Hello(VERSION, identity.key, private.public_key().public_bytes_raw())
@@ -91,11 +104,12 @@ async def dial(
         raise Refusal(
             "INVALID_INVITE", "That is this very node. Run the `join` line on the other installation."
         )
-    proof = Proof(identity.sign("dialler", transcript), identity.sign_manifest(manifest), invite, asking)
+    signature = identity.sign("dialler", transcript)
+    proof = Proof(signature, identity.sign_manifest(manifest), invite, asking, evicted)
     await connection.send(msgspec.json.encode(proof))
     answer = await _receive(connection, Answer)
     if answer.refused:
-        raise Refusal(answer.refused, _REFUSALS.get(answer.refused, "The other node refused the link."))
+        raise Declined(answer.refused, answer.evicted)
     outgoing, incoming = _link_keys(private, welcome.share, transcript)
     return Proven(welcome.key, read_manifest(welcome.key, answer.manifest), Framer(outgoing, incoming))
 

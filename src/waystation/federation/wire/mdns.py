@@ -17,6 +17,11 @@ SERVICE = "_waystation._tcp.local."
 _LOOKUP_MILLISECONDS = 3000
 
 
+def own_addresses() -> list[str]:
+    found = (ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips)
+    return sorted(address for address in found if isinstance(address, str) and not address.startswith("127."))
+
+
 class Mdns:
     def __init__(
         self, seen: Callable[[str, str, tuple[str, ...]], None], gone: Callable[[str], None]
@@ -27,18 +32,19 @@ class Mdns:
         self._zeroconf = AsyncZeroconf(ip_version=IPVersion.V4Only)
         self._browser = AsyncServiceBrowser(self._zeroconf.zeroconf, SERVICE, handlers=[self._changed])
 
-    async def announce(self, node_id: str, name: str, endpoint: Endpoint | None) -> None:
+    async def announce(
+        self, node_id: str, name: str, endpoint: Endpoint | None, addresses: list[str]
+    ) -> None:
         """A node that only dials, or listens only on loopback, has nothing to announce."""
-        if endpoint is None or endpoint.is_loopback:
+        if endpoint is None:
             return
-        own = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips if isinstance(ip.ip, str)]
         info = AsyncServiceInfo(
             SERVICE,
             f"{node_id}.{SERVICE}",
             port=endpoint.port,
             properties={"name": name, "scheme": endpoint.scheme, "key": endpoint.key},
             server=f"{node_id}.local.",
-            parsed_addresses=[address for address in own if not address.startswith("127.")],
+            parsed_addresses=addresses,
         )
         # The id is unique, so there is no need to wait and probe for a clash.
         await self._zeroconf.async_register_service(info, cooperating_responders=True)

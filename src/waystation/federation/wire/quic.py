@@ -10,7 +10,7 @@ import iroh
 from waystation.errors import Refusal
 from waystation.federation.endpoints import PUBLIC_RELAYS, Endpoint
 from waystation.federation.identity import Identity
-from waystation.federation.wire.handshake import SECONDS
+from waystation.federation.wire.lobby import Lobby
 from waystation.federation.wire.transport import MAX_FRAME, Connection, Serve, frame_too_large
 
 ALPN = b"waystation/1"
@@ -26,12 +26,14 @@ def _as_os_error() -> Iterator[None]:
 
 
 class QuicConnection:
-    def __init__(self, connection: iroh.Connection, stream: iroh.BiStream, binding: bytes) -> None:
+    def __init__(
+        self, connection: iroh.Connection, stream: iroh.BiStream, binding: bytes, remote: str
+    ) -> None:
         self._connection = connection
         self._sending, self._receiving = stream.send(), stream.recv()
         self._buffer = bytearray()
         self.binding = binding
-        self.remote = "quic"
+        self.remote = remote
 
     async def send(self, frame: bytes) -> None:
         with _as_os_error():
@@ -69,6 +71,7 @@ class Quic:
         self._relay = relay
         self._endpoint: iroh.Endpoint | None = None
         self._binding = asyncio.Lock()
+        self._opening = Lobby()
         self._tasks: set[asyncio.Task[None]] = set()
 
     def relay_url(self) -> str:
@@ -77,10 +80,12 @@ class Quic:
         return (self._endpoint and self._endpoint.addr().relay_url()) or ""
 
     async def listen(self, host: str | None, port: int, serve: Serve) -> None:
-        address = (await _resolve(host or "0.0.0.0", port))[0]
-        # One key has one endpoint, so one that was opened only to dial gives way.
-        await self.close()
-        self._start(self._accept(await self._bind(address), serve))
+        async with self._binding:
+            endpoint = await self._bind(await _both_families(host, port))
+            # One key has one endpoint, so one that was opened only to dial gives way.
+            await self.close()
+            self._endpoint = endpoint
+        self._start(self._accept(endpoint, serve))
 
     async def dial(self, endpoint: Endpoint) -> Connection:
         if not endpoint.key:
@@ -92,12 +97,13 @@ class Quic:
         addresses = await _resolve(endpoint.host, endpoint.port) if endpoint.port else []
         # A peer's relay is contacted only by a node whose own operator chose to use relays.
         relay = (self._relay and endpoint.relay) or None
-        own = await self._bind(None)
+        async with self._binding:
+            own = self._endpoint = self._endpoint or await self._bind([])
         with _as_os_error():
             connection = await own.connect(
                 iroh.EndpointAddr(iroh.EndpointId.from_bytes(key), relay, addresses), ALPN
             )
-            return QuicConnection(connection, await connection.open_bi(), key)
+            return QuicConnection(connection, await connection.open_bi(), key, endpoint.host)
 
     async def close(self) -> None:
         for task in self._tasks:
@@ -107,20 +113,18 @@ class Quic:
             with suppress(TimeoutError):
                 await asyncio.wait_for(endpoint.close(), 2 * _CLOSE_SECONDS)
 
-    async def _bind(self, address: str | None) -> iroh.Endpoint:
-        async with self._binding:
-            if self._endpoint is None:
-                # The minimal preset publishes nothing to DNS and looks nothing up there.
-                with _as_os_error():
-                    options = iroh.EndpointOptions(
-                        preset=iroh.preset_minimal(),
-                        bind_addr=address,
-                        secret_key=self._identity.seed,
-                        alpns=[ALPN] if address else [],
-                        relay_mode=_relay_mode(self._relay),
-                    )
-                    self._endpoint = await iroh.Endpoint.bind(options)
-            return self._endpoint
+    async def _bind(self, addresses: list[str]) -> iroh.Endpoint:
+        """With no address it only dials."""
+        with _as_os_error():
+            builder = iroh.EndpointBuilder()  # type: ignore[no-untyped-call]
+            # The minimal preset publishes nothing to DNS and looks nothing up there.
+            builder.apply_minimal()
+            builder.secret_key(self._identity.seed)
+            builder.relay_mode(_relay_mode(self._relay))
+            builder.alpns([ALPN] if addresses else [])
+            for address in addresses:
+                builder.bind_addr(address)
+            return await builder.bind()
 
     async def _accept(self, endpoint: iroh.Endpoint, serve: Serve) -> None:
         while incoming := await endpoint.accept_next():
@@ -128,12 +132,14 @@ class Quic:
 
     async def _open(self, incoming: iroh.Incoming, serve: Serve) -> None:
         try:
-            async with asyncio.timeout(SECONDS):
+            async with self._opening.wait():
+                source = await incoming.remote_addr()
                 connection = await (await incoming.accept()).connect()
                 stream = await connection.accept_bi()
         except (iroh.IrohError, TimeoutError):
             return
-        await serve(QuicConnection(connection, stream, self._identity.key))
+        remote = source.addr.rpartition(":")[0] if isinstance(source, iroh.IncomingAddr.IP) else "a relay"
+        await serve(QuicConnection(connection, stream, self._identity.key, remote))
 
     def _start(self, job: Coroutine[None, None, None]) -> None:
         task = asyncio.create_task(job)
@@ -145,6 +151,20 @@ def _relay_mode(relay: str) -> iroh.RelayMode:
     if relay == PUBLIC_RELAYS:
         return iroh.RelayMode.default_mode()
     return iroh.RelayMode.custom_from_urls([relay]) if relay else iroh.RelayMode.disabled()
+
+
+async def _both_families(host: str | None, port: int) -> list[str]:
+    """Where to listen. For a family that is left out, iroh would listen on every interface."""
+    own = (await _resolve(host or "0.0.0.0", port))[0]
+    if own.startswith("["):
+        return [own, f"127.0.0.1:{port}"]
+    other = "::1" if host else "::"
+    try:
+        with socket.socket(socket.AF_INET6, socket.SOCK_DGRAM) as probe:
+            probe.bind((other, 0))
+    except OSError:  # a machine without IPv6
+        return [own]
+    return [own, f"[{other}]:{port}"]
 
 
 async def _resolve(host: str, port: int) -> list[str]:

@@ -80,7 +80,5 @@ def _port(endpoint: Endpoint, override: str | None) -> Port:
     if override:
         bound = parse_endpoint(f"{endpoint.scheme}://{override}")
         return bound.scheme, bound.host, bound.port
-    if endpoint.scheme == "quic" and ":" in endpoint.host and not endpoint.is_loopback:
-        return "quic", "::", endpoint.port
     # The advertised host may be a router's or a DNS name, which this machine cannot bind.
     return endpoint.scheme, endpoint.host if endpoint.is_loopback else None, endpoint.port

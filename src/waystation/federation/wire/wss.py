@@ -19,11 +19,11 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from waystation.federation.endpoints import Endpoint
 from waystation.federation.wire.frames import malformed
 from waystation.federation.wire.handshake import SECONDS
+from waystation.federation.wire.lobby import MAX_WAITING
 from waystation.federation.wire.transport import MAX_FRAME, Connection, Serve, frame_too_large
 
 PATH = "/waystation/1"
 _CLOSE_SECONDS = 0.5
-_MAX_IDLE = 128
 
 # aiohttp logs each malformed request, with which a stranger could fill the disk.
 _silent = logging.Logger("waystation.peer-port", logging.CRITICAL)
@@ -69,7 +69,7 @@ class PeerPort(web.Server):
 
     def connection_made(self, handler: web.RequestHandler, transport: asyncio.Transport) -> None:
         super().connection_made(handler, transport)
-        if len(self.idle) >= _MAX_IDLE:
+        if len(self.idle) >= MAX_WAITING:
             oldest = next(iter(self.idle))
             self.settle(oldest)
             oldest.force_close()
