@@ -96,7 +96,13 @@ def running(instance: str | None = None) -> Daemon | None:
         return None
     try:
         _exchange(daemon.url, "/admin/router.status", daemon.token, body="{}", timeout=PATIENCE)
-    except Refusal:
+    except Refusal as refusal:
+        if isinstance(refusal.__cause__, TimeoutError):
+            raise Refusal(
+                "NOT_ANSWERING",
+                f"The daemon, process {daemon.pid}, does not answer. If it was suspended with Ctrl-Z, "
+                "resume it; otherwise end that process.",
+            ) from None
         return None
     return daemon
 

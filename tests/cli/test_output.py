@@ -34,11 +34,12 @@ def test_columns_line_up_under_chinese_text(capsys):
 
 
 def test_json_may_stand_before_a_subcommand(new_node):
-    assert new_node().run("vault", "--json", "list").stdout == "[]\n"
+    assert new_node().run("keys", "--json", "list").stdout == "[]\n"
 
 
 def test_mistakes_in_arguments_are_named(new_node):
     node = new_node()
     assert "'usage'" in node.json("usgae")["message"]
+    assert "not both" in node.json("audit", "--export", "csv")["message"]
     assert "`limit`" in node.json("logs", "--limit", "0")["message"]
     assert "encoding" in node.json("logs", os.fsdecode(b"caf\xe9"))["message"]

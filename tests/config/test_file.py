@@ -70,6 +70,19 @@ def test_a_file_is_read_as_editors_save_it(configured, home, data):
         (LAB + "profiles:\n  work: {directories: [~/work/*]}", "line 5.*no wildcard"),
         (LAB + "    api_key: $LAB_KEY", r"line 4.*write \$\{LAB_KEY\}"),
         (LAB + "    api_key: os.environ/LAB_KEY", r"line 4.*write \$\{LAB_KEY\}"),
+        (LAB + "    api_key: ${LAB-KEY}", r"line 4.*as \$\{NAME\}"),
+        (LAB + "    protocol: anthropic", "line 4.*one of: .*messages"),
+        (LAB + "    timeout: 2m", "line 4.*no unit"),
+        (LAB + "    headers: {x-version: 1.5}", "line 4.*in quotes"),
+        (LAB + "    headers: {x team: a}", "line 4.*header's name"),
+        (LAB + "    models: [a, b]", "line 4.*as a key"),
+        (LAB.replace("http://", ""), "line 3.*like https://host"),
+        (LAB.replace("/v1", "/v1/chat/completions"), "line 3.*Leave out /chat/completions"),
+        (LAB.replace("lab:", "my/lab:"), "line 2.*has no /"),
+        ("providers:\n  DeepSeek: {api_key: k}", "line 2.*Did you mean `deepseek`"),
+        ("server: {allowed_hosts: a.example}", "line 1.*a list as"),
+        ("compliance: hipaa, gdpr", r"line 1.*\[soc2, gdpr\]"),
+        ("retry:\n  backoff_factor:", "line 2.*Give it a value"),
         ("- a list", "line 1"),
         ("a: &a [*a]", "nests"),
         pytest.param("[" * 5000, "nested", id="deep"),
@@ -86,13 +99,13 @@ def test_a_value_is_read_as_its_key_expects(configured):
     config = configured(
         LAB + "    api_key: [123456, 0123]\n    models:\n      4.10:\n        vision: no\n"
         "        context_window: ${WINDOW}\n        thinking: {on: {think: true}, off: {think: false}}\n"
-        "gates:\n  injection: off\ncache:\n",
+        "gates:\n  injection: off\ncache:\nlogging: {level: INFO}",
         WINDOW="8192",
     )
     model = config.resolve("lab/4.10")[0][0].model
     assert (model.vision, model.context_window, model.thinking.off) == (False, 8192, {"think": False})
     assert config.providers["lab"].keys == ("123456", "0123")
-    assert config.settings.gates.injection == "off"
+    assert (config.settings.gates.injection, config.settings.logging.level) == ("off", "info")
 
 
 def test_a_variable_is_only_ever_text_inside_a_value(configured):

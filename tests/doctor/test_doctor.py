@@ -30,7 +30,9 @@ def examine(new_node, tmp_path):
         node = new_node(config, {"HOME": str(tmp_path), "PATH": str(tmp_path), **env})
         done = node.run("doctor", "--json")
         report = json.loads(done.stdout)
-        assert done.returncode == (0 if report["ok"] else 1)
+        assert (done.returncode, report.get("error")) == (
+            (0, None) if report["ok"] else (1, "PROBLEMS_FOUND")
+        )
         faults = (check for check in report["checks"] if check["status"] != "ok")
         return "\n".join("{status} {subject}: {message} {fix}".format(**check) for check in faults)
 

@@ -1,3 +1,5 @@
+import os
+import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -35,6 +37,14 @@ def test_a_crashed_daemons_record_is_not_trusted(gateway):
         with pytest.raises(BlockingIOError):
             newcomer.accept()
     assert gateway.json("env")["ANTHROPIC_BASE_URL"] == gateway.url
+
+
+def test_a_suspended_daemon_is_not_said_to_be_stopped(gateway, monkeypatch):
+    monkeypatch.setattr(control, "PATIENCE", 0.1)
+    gateway.process.send_signal(signal.SIGSTOP)
+    os.waitpid(gateway.process.pid, os.WUNTRACED)
+    with pytest.raises(Refusal, match=f"process {gateway.process.pid}, does not answer"):
+        control.running()
 
 
 def test_a_port_in_use_is_reported_by_the_command_that_started_the_daemon(new_node):

@@ -200,7 +200,7 @@ def test_a_terminal_never_spends_another_terminals_key(new_node, provider):
         Gateway(variables["OPENAI_BASE_URL"], variables["OPENAI_API_KEY"]).post("/chat/completions", HELLO)
         return provider.requests[-1].headers["Authorization"].removeprefix("Bearer ")
 
-    terminals = [{"SCRIPTED_KEY": key} for key in ("first", "second", "second", "first")]
+    terminals = [{"SCRIPTED_KEY": key} for key in ("first", "second", "second\r", "first")]
     assert [key_spent_by(env) for env in terminals] == ["first", "second", "second", "first"]
     assert key_spent_by({}) == "first", "a terminal with no key of its own shares the daemon"
 

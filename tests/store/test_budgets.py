@@ -164,6 +164,28 @@ async def test_measured_and_reported_spend_are_kept_apart(store):
     assert windows["24h"] == windows["7d"] == {"measured": Spend(110, 1500), "reported": Spend(7, 70)}
 
 
+@pytest.mark.parametrize("url", [None])
+async def test_a_slow_reading_brings_no_revoked_key_back(store, monkeypatch):
+    key, secret = await store.keys.create("laptop")
+    has_read, may_return = asyncio.Event(), asyncio.Event()
+
+    async def slow(work, read=store.db.read):
+        monkeypatch.setattr(store.db, "read", read)
+        found = await read(work)
+        has_read.set()
+        await may_return.wait()
+        return found
+
+    monkeypatch.setattr(store.db, "read", slow)
+    refreshing = asyncio.create_task(store.keys.refresh())
+    await has_read.wait()
+    revoking = asyncio.create_task(store.keys.revoke(key.id))
+    await asyncio.wait([revoking], timeout=0.2)  # its chance to finish first
+    may_return.set()
+    await asyncio.gather(refreshing, revoking)
+    assert await store.keys.authenticate(secret) is None
+
+
 async def test_another_process_learns_of_a_key_and_of_its_revocation(store, open_store):
     other = await open_store()
     other.start(other.settings)

@@ -78,6 +78,8 @@ def verify(newest: int | None, as_json: bool) -> None:
 
 
 def _list(export: Format | None, as_json: bool, limit: int | None, **filters: Any) -> None:
+    if as_json and export not in (None, "json"):
+        raise click.UsageError(f"Give --json or --export {export}, not both.")
     whole = export and limit is None
     extent = {"after": 0, "limit": PAGE} if whole else {"limit": SHOWN if limit is None else limit}
     events = call("audit.events", **filters, **extent)

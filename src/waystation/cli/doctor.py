@@ -15,12 +15,13 @@ def doctor(as_json: bool) -> int:
     Only configured providers are contacted, and no tokens are spent. Exits 1 if it finds a problem.
     """
     checks = examine()
-    healthy = all(check.status != "problem" for check in checks)
+    problems = [f"{check.subject}: {check.message}" for check in checks if check.status == "problem"]
     if as_json:
-        print_json({"ok": healthy, "checks": msgspec.to_builtins(checks)})
+        refusal = {"error": "PROBLEMS_FOUND", "message": " ".join(problems)} if problems else {}
+        print_json({"ok": not problems, **refusal, "checks": msgspec.to_builtins(checks)})
     else:
         for check in checks:
             say(f"{check.status:8} {check.subject}: {check.message}")
             if check.fix:
                 say(f"{'':8} {check.fix}")
-    return 0 if healthy else 1
+    return 1 if problems else 0

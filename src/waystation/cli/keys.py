@@ -18,9 +18,13 @@ _budget_options = options(
 )
 
 
-@click.group()
-def keys() -> None:
-    """Manage client keys and their budgets. Once there is one, every request needs a key."""
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def keys(context: click.Context, as_json: bool) -> None:
+    """Manage client keys and their budgets, or list them. Once there is one, every request needs a key."""
+    if not context.invoked_subcommand:
+        context.invoke(list_keys, as_json=as_json)
 
 
 @keys.command()

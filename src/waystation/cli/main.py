@@ -3,6 +3,7 @@
 import importlib
 import io
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -90,7 +91,8 @@ def main() -> None:
 
 def _refuse(code: str, message: str) -> NoReturn:
     if "--json" in sys.argv:
-        print_json({"error": code, "message": message})
-    else:
-        say(f"{code}: {message}", err=True)
+        with suppress(OSError):  # the output itself may be what failed
+            print_json({"error": code, "message": message})
+            sys.exit(1)
+    say(f"{code}: {message}", err=True)
     sys.exit(1)

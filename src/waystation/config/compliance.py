@@ -11,7 +11,7 @@ MODES = ("hipaa", "soc2", "gdpr")
 HIPAA_DAYS = 6 * 365 + 2
 
 Days = Annotated[int, Meta(ge=1, le=36_500)]
-ModeName = Annotated[str, Meta(pattern=r"(?i)^(hipaa|soc2|gdpr|none)$")]
+ModeName = Annotated[str, Meta(pattern=r"(?i)^(hipaa|soc2|gdpr|none)$", examples=["hipaa", "[soc2, gdpr]"])]
 
 
 class ComplianceSettings(Struct, frozen=True, forbid_unknown_fields=True):

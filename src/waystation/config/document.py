@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
 import yaml
 
+from waystation.config.kinds import choices, options, with_advice
 from waystation.errors import Refusal
 
 T = TypeVar("T")
@@ -51,8 +51,9 @@ class Document:
             raise self.refusal(misplaced) from None
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            advice = "Indent with spaces, and quote values that hold : # * [ or {."
-            raise Refusal(code, f"{path}, line {line}: {error.problem}. {advice}") from None
+            advice = "Indent with plain spaces, and quote values that hold : # * [ or {."
+            problem = ", ".join(filter(None, (error.context, error.problem)))
+            raise Refusal(code, f"{path}, line {line}: {problem}. {advice}") from None
         except yaml.YAMLError:
             raise Refusal(code, f"{path} is not text in UTF-8. Save it as UTF-8.") from None
         except RecursionError:
@@ -118,9 +119,7 @@ def typed(value: Any, kind: type[T], place: Place = ()) -> T:
         for key, inner, inner_kind in _parts(value, kind, place):
             typed(inner, inner_kind, (*place, key))
         problem = re.sub(r" - at `\$.*", "", str(error)).rstrip(".") + "."
-        if isinstance(value, str) and re.search(":[^ /]|：", value) and "`object" in problem:
-            problem += " A key needs a plain colon and a plain space after it."
-        raise Misplaced(place, problem) from None
+        raise Misplaced(place, with_advice(problem, value, kind)) from None
 
 
 def _as_meant(value: Any, kind: Any, place: Place) -> Any:
@@ -130,26 +129,17 @@ def _as_meant(value: Any, kind: Any, place: Place) -> Any:
         for key, inner, inner_kind in _parts(value, kind, place):
             meant[key] = _as_meant(inner, inner_kind, (*place, key))
         return meant
-    options = list(_options(kind))
-    if bool in options and isinstance(value, str):
+    allowed = list(options(kind))
+    if isinstance(value, str) and value.lower() in choices(kind):
+        return value.lower()
+    if bool in allowed and isinstance(value, str):
         return _SWITCHES.get(value.lower(), value)
-    return str(value) if type(value) is int and str in options and int not in options else value
-
-
-def _options(kind: Any) -> Iterator[Any]:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is Annotated:
-        yield from _options(arguments[0])
-    elif origin in (Union, UnionType):
-        for option in arguments:
-            yield from _options(option)
-    else:
-        yield kind
+    return str(value) if type(value) is int and str in allowed and int not in allowed else value
 
 
 def _parts(value: Any, kind: Any, place: Place) -> Iterator[tuple[str | int, Any, Any]]:
     """Each value inside this one, with its key and the type that it should have."""
-    for option in _options(kind):
+    for option in options(kind):
         origin, arguments = get_origin(option), get_args(option)
         if origin is dict and isinstance(value, dict):
             yield from ((key, inner, arguments[1]) for key, inner in value.items())

@@ -14,7 +14,7 @@ from waystation.config.settings import Settings
 from waystation.errors import Refusal
 from waystation.home import config_file
 
-_VARIABLE = re.compile(r"\$(\$)(?=\{)|\$\{(\w+)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$(\$)(?=\{)|\$\{(\w+)(?::-([^}]*))?\}|\$\{")
 _PATHS = {"logging": ("file", "snapshots"), "server": ("tls_cert", "tls_key"), "gates": ("policy",)}
 _STORE_SECTIONS = {"store", "compliance", "gates"}
 
@@ -83,6 +83,8 @@ def _expanded(value: Any, environ: Mapping[str, str], place: Place) -> Any:
     """After parsing, so that a variable's value can never add a key."""
 
     def substitute(match: re.Match[str]) -> str:
+        if match[0] == "${":
+            raise Misplaced(place, "Write a variable as ${NAME} or ${NAME:-text}, and a plain ${ as $${.")
         text = match[1] or environ.get(match[2]) or match[3]
         if text is None:
             raise Misplaced(place, f"The variable {match[2]} is not set. Set it, then start again.")

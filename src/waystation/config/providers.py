@@ -1,5 +1,6 @@
 """A provider's settings, completed from the catalog and the environment."""
 
+import difflib
 import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
@@ -30,19 +31,18 @@ class Source:
         protocol = settings.protocol or next(iter(endpoint.urls), "chat")
         base_url = settings.base_url or endpoint.urls.get(protocol)
         if base_url is None:
-            raise Misplaced(place, f"The catalog has no {protocol} address for this name. Set `base_url`.")
+            close = [] if self.vendor else difflib.get_close_matches(name.lower(), vendors(), 1)
+            advice = f"Did you mean `{close[0]}`? Otherwise set" if close else "Set"
+            raise Misplaced(
+                place, f"The catalog has no {protocol} address for this name. {advice} `base_url`."
+            )
         elsewhere = _host(base_url, (*place, "base_url")) not in ("127.0.0.1", "localhost", "::1")
         if settings.proxy not in (None, "direct"):
             _host(str(settings.proxy), (*place, "proxy"))
         keys = _keys(settings, endpoint, environ)
         if not keys and endpoint.variables and not settings.base_url:
             raise Misplaced(place, f"It has no key. Set {endpoint.variables[0]}, or `api_key`.")
-        if named := next(filter(None, map(_NAMES_A_VARIABLE.fullmatch, keys)), None):
-            raise Misplaced((*place, "api_key"), f"To read a variable, write ${{{named[1]}}}.")
-        if not all(text.isascii() and text.isprintable() for text in (*keys, *settings.headers.values())):
-            raise Misplaced(
-                place, "A key or header holds a line break or a letter outside ASCII. Copy it again."
-            )
+        _check(name, base_url, keys, settings.headers)
         self.default_model = (
             next(iter(settings.models), None) or endpoint.default_model or vendor.default_model
         )
@@ -75,6 +75,21 @@ def key_in(endpoint: Endpoint, environ: Mapping[str, str]) -> str | None:
     """After `waystation env` the usual variables hold the gateway's own key, which is no provider's."""
     values = (environ.get(variable, "").strip() for variable in endpoint.variables)
     return next((value for value in values if value and not value.startswith(KEY_PREFIX)), None)
+
+
+def _check(name: str, base_url: str, keys: tuple[str, ...], headers: Mapping[str, str]) -> None:
+    """Slips that would otherwise show only as a provider's 401 or 404."""
+    place = ("providers", name)
+    if "/" in name:
+        raise Misplaced(place, "A provider's name has no /, which stands between it and a model.")
+    if ending := re.search(r"/(chat/completions|messages|responses)/?$", urlsplit(base_url).path):
+        raise Misplaced((*place, "base_url"), f"Leave out {ending[0]}, which is added to it.")
+    if named := next(filter(None, map(_NAMES_A_VARIABLE.fullmatch, keys)), None):
+        raise Misplaced((*place, "api_key"), f"To read a variable, write ${{{named[1]}}}.")
+    if odd := [header for header in headers if not re.fullmatch(r"[\w.-]+", header, re.ASCII)]:
+        raise Misplaced((*place, "headers", odd[0]), "A header's name is letters, digits and hyphens.")
+    if not all(text.isascii() and text.isprintable() for text in (*keys, *headers.values())):
+        raise Misplaced(place, "A key or header holds a line break or a letter outside ASCII. Copy it again.")
 
 
 def _usual_auth(protocol: str) -> str:

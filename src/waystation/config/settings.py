@@ -14,7 +14,7 @@ from waystation.conversation.request import DialectName
 Seconds = Annotated[float, Meta(gt=0, le=31_536_000)]
 Count = Annotated[int, Meta(ge=0)]
 Positive = Annotated[int, Meta(gt=0)]
-Url = Annotated[str, Meta(pattern=r"^https?://[^/\s]\S*\Z")]
+Url = Annotated[str, Meta(pattern=r"^https?://[^/\s]\S*\Z", examples=["https://host:8000/v1"])]
 
 
 class Server(Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,12 +41,18 @@ class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Meta(description="One key or a pool. Unset: the provider's usual variable."),
     ] = None
     auth: Annotated[
-        Annotated[str, Meta(pattern=r"^(bearer|(header|query):[\w-]+)\Z")] | None,
+        Annotated[
+            str, Meta(pattern=r"^(bearer|(header|query):[\w-]+)\Z", examples=["bearer", "header:x-key"])
+        ]
+        | None,
         Meta(description="Where the key goes: `bearer`, `header:NAME` or `query:NAME`."),
     ] = None
     headers: Annotated[dict[str, str], Meta(description="Added to every request.")] = {}
     proxy: Annotated[
-        Annotated[str, Meta(pattern=r"^(direct|https?://[^/\s]\S*)\Z")] | None,
+        Annotated[
+            str, Meta(pattern=r"^(direct|https?://[^/\s]\S*)\Z", examples=["http://host:7890", "direct"])
+        ]
+        | None,
         Meta(description="An HTTP proxy's URL, or `direct`. Unset: `HTTPS_PROXY` and `NO_PROXY` decide."),
     ] = None
     timeout: Annotated[Seconds, Meta(description="The longest silence, in seconds.")] = 300.0

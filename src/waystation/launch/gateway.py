@@ -79,5 +79,5 @@ def _own_variables(url: str, key: str) -> dict[str, str]:
         name: value
         for name, value in os.environ.items()
         # A variable may hold any bytes, and JSON may not. A key is always printable.
-        if value and (name + value).isprintable() and not value.startswith((url, key))
+        if value and (name + value.strip()).isprintable() and not value.startswith((url, key))
     }

@@ -1,5 +1,6 @@
 """The compliance modes in force, and the decisions that follow from them. All are answered from memory."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from typing import Any, Literal
@@ -29,6 +30,7 @@ class Compliance:
         self._consents: set[tuple[str, str, str]] = set()
         self._watchers: list[Callable[[], None]] = []
         self._second = self._denials = 0
+        self._refreshing = asyncio.Lock()
 
     @property
     def audit_days(self) -> int | None:
@@ -43,9 +45,10 @@ class Compliance:
         self._watchers.append(on_change)
 
     async def refresh(self) -> None:
-        chosen, consents = await self._db.read(
-            lambda tx: (facts.get(tx, _MODES), tx.query("SELECT kind, name, purpose FROM consents"))
-        )
+        async with self._refreshing:  # or a slow reading could bring back a consent that was since revoked
+            chosen, consents = await self._db.read(
+                lambda tx: (facts.get(tx, _MODES), tx.query("SELECT kind, name, purpose FROM consents"))
+            )
         self._chosen, self._consents = parse_modes(chosen or "none"), set(consents)
         self._combine()
 

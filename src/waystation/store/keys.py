@@ -53,12 +53,14 @@ class Keys:
         self.exist = False
         self._clients: dict[bytes, ClientKey] = {}
         self._own_tasks: dict[bytes, ClientKey] = {}
+        self._refreshing = asyncio.Lock()
 
     async def refresh(self) -> None:
         sql = f"SELECT digest, {_COLUMNS} FROM client_keys WHERE task IS NULL"
-        keys = {digest: ClientKey(*row) for digest, *row in await self._db.read(lambda tx: tx.query(sql))}
-        self.exist = bool(keys)
-        self._clients = keys
+        async with self._refreshing:  # or a slow reading could bring back a key that was since revoked
+            rows = await self._db.read(lambda tx: tx.query(sql))
+            self._clients = {digest: ClientKey(*row) for digest, *row in rows}
+            self.exist = bool(rows)
 
     async def authenticate(self, secret: str) -> ClientKey | None:
         if not secret.startswith(KEY_PREFIX):
