@@ -83,6 +83,8 @@ def test_a_file_is_read_as_editors_save_it(configured, home, data):
         ("server: {allowed_hosts: a.example}", "line 1.*a list as"),
         ("compliance: hipaa, gdpr", r"line 1.*\[soc2, gdpr\]"),
         ("retry:\n  backoff_factor:", "line 2.*Give it a value"),
+        ("server: {host: '0.0.0.0:8787'}", "line 1.*goes in `port`"),
+        ("server: {tls_key: key.pem}", "line 1.*without TLS"),
         ("- a list", "line 1"),
         ("a: &a [*a]", "nests"),
         pytest.param("[" * 5000, "nested", id="deep"),

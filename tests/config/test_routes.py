@@ -48,6 +48,7 @@ def test_a_profile_limits_every_step_of_a_route(configured, tmp_path):
     )
     assert config.profile_for(str(tmp_path / "work" / "src")) == "work"
     assert config.profile_for(str(tmp_path / "workshop")) is None
+    assert config.profile_for(str(tmp_path / "work" / "\ud800")) == "work", "no file can have this name"
     assert names(config.route("x")[0]) == [["a/m"], ["a/n", "b/n"]]
     assert names(config.route("x", "work")[0]) == names(config.route("a/m", "work")[0]) == [["b/n"]]
 

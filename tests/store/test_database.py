@@ -11,6 +11,7 @@ from waystation.config.settings import Settings
 from waystation.config.store import StoreSettings
 from waystation.errors import Refusal
 from waystation.store import facts, migrations
+from waystation.store.postgres import Postgres
 from waystation.store.sqlite import Sqlite
 from waystation.store.store import Store
 
@@ -123,3 +124,10 @@ async def test_a_database_that_cannot_serve_is_refused_with_the_cause(home, url)
     ):
         with pytest.raises(Refusal, match=cause):
             await Store.open(home, Settings(store=StoreSettings(url=address)))
+
+
+@pytest.mark.parametrize("password", ["open@sesame", "open/sesame", "open%sesame", "12/open@sesame"])
+def test_no_piece_of_a_badly_written_password_is_shown(password):
+    with pytest.raises(Refusal, match="percent-encoded") as caught:
+        Postgres(f"postgresql://ana:{password}@db.invalid:5432/team")
+    assert "sesame" not in caught.value.message

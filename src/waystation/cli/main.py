@@ -86,6 +86,8 @@ def main() -> None:
         sys.exit(130)
     except OSError as error:
         advice = " Check that path, its permissions and the disk." if error.filename else ""
+        if isinstance(error, FileNotFoundError) and not error.filename:
+            advice = " If the working directory was deleted, change to another."
         _refuse("SYSTEM_ERROR", f"{error}.{advice}")
 
 

@@ -124,8 +124,8 @@ class Config:
 
     def _profile_for(self, directory: str) -> str | None:
         """The profile of the nearest directory at or above this one."""
-        path = Path(directory).resolve()
-        roots = ((root.resolve(), name) for root, name in self.roots)
+        path = _real(Path(directory))
+        roots = ((_real(root), name) for root, name in self.roots)
         matches = [(len(root.parts), name) for root, name in roots if path.is_relative_to(root)]
         return max(matches)[1] if matches else None
 
@@ -197,6 +197,13 @@ def _root(written: str, place: Place) -> Path:
     if set(written) & set("*?"):
         raise Misplaced(place, "A directory takes no wildcard. The profile applies in and below it.")
     return path
+
+
+def _real(path: Path) -> Path:
+    try:
+        return path.resolve()
+    except (ValueError, RuntimeError):  # a name that this locale cannot spell, or a loop of links
+        return path
 
 
 def _mapped(asked: str, mapping: Mapping[str, RouteSpec]) -> str | None:

@@ -31,6 +31,12 @@ class Server(Struct, frozen=True, forbid_unknown_fields=True):
         10.0
     )
 
+    def __post_init__(self) -> None:
+        if self.host.count(":") == 1 or "/" in self.host:
+            raise ValueError("`host` is a name or an address alone; the port goes in `port`")
+        if self.tls_key and not self.tls_cert:
+            raise ValueError("`tls_key` needs `tls_cert`, or the daemon would serve without TLS")
+
 
 class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
     base_url: Annotated[Url | None, Meta(description="Needed unless the name is in the catalog.")] = None

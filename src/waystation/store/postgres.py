@@ -115,15 +115,19 @@ class Postgres:
     list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
 
     def __init__(self, url: str) -> None:
+        unreadable = Refusal(
+            "INVALID_CONFIG",
+            "The PostgreSQL URL cannot be read. Write it as postgresql://USER:PASSWORD@HOST/DATABASE, "
+            "with special characters percent-encoded.",
+        )
         try:
-            self._address = make_conninfo("", **{**DEFAULTS, **conninfo_to_dict(url)})  # type: ignore[arg-type]
+            given = conninfo_to_dict(url)
         except psycopg.ProgrammingError:
-            # The driver's message quotes the URL, password and all.
-            raise Refusal(
-                "INVALID_CONFIG",
-                "The PostgreSQL URL cannot be read. Write it as postgresql://USER:PASSWORD@HOST/DATABASE, "
-                "with special characters percent-encoded.",
-            ) from None
+            raise unreadable from None  # the driver's message quotes the URL, password and all
+        # A bare @ or / in a password puts a piece of it into a part that errors quote.
+        if "@" in f"{given.get('host')}{given.get('port')}{given.get('dbname')}":
+            raise unreadable
+        self._address = make_conninfo("", **{**DEFAULTS, **given})  # type: ignore[arg-type]
 
     def connect(self) -> PostgresConnection:
         return PostgresConnection(self._address)
