@@ -1,13 +1,15 @@
+import asyncio
 import re
 from pathlib import Path
 
-from aiohttp.test_utils import RawTestServer, TestClient
+import aiohttp
 
 import waystation
 from waystation.admin import dashboard
 from waystation.admin.operations import Nothing
 from waystation.config.load import load
 from waystation.server.app import App
+from waystation.server.connection import Connections
 from waystation.station import Station
 
 FILES = Path(waystation.__file__).with_name("dashboard")
@@ -59,8 +61,12 @@ def test_every_phrase_has_a_translation_with_the_same_blanks():
 async def test_a_link_expires(home, monkeypatch):
     monkeypatch.setattr(dashboard, "LINK_SECONDS", 0)
     station = await Station.open(load(None, {"WAYSTATION_LOCAL_SERVERS": ""}), home, None)
-    async with TestClient(RawTestServer(App(station))) as client:
-        link = await dashboard.link(station, Nothing())
-        status = (await client.post("/dashboard/enter", json=ticket_of(link))).status
+    server = await asyncio.get_running_loop().create_server(Connections(App(station)).accept, "127.0.0.1", 0)
+    url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/dashboard/enter"
+    async with aiohttp.request(
+        "POST", url, json=ticket_of(await dashboard.link(station, Nothing()))
+    ) as answer:
+        status = answer.status
+    server.close()
     await station.close()
     assert status == 401

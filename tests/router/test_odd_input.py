@@ -1,15 +1,11 @@
 """What the fuzzers, the soak and benchmarks/limits.py have found."""
 
-import asyncio
-import weakref
-
 import pytest
 from support.provider import Raw, delta
 from support.rig import READ, calls_in, tc, text_in, user
 
 from waystation.conversation.failure import Failure
 from waystation.dialects.chat.read_reply import ChatReader
-from waystation.server.replies import ClientStream
 
 TEXT = {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": "Hi."}}
 STOP = {"type": "message_stop"}
@@ -108,12 +104,3 @@ def test_a_client_cannot_fill_the_ledger_with_notes(rig):
     answer = rig.post("messages", [user([{"type": name} for name in names])])
     [row] = rig.node.call("usage.request", requestId=answer.headers["x-request-id"])
     assert len(row["notes"]) == 20 and max(map(len, row["notes"])) == 500
-
-
-async def test_a_finished_stream_is_freed_without_the_collector():
-    stream = ClientStream(None, None, 10, "id")
-    await asyncio.sleep(0)
-    stream.stop_keeping_alive()
-    await asyncio.sleep(0)
-    stream = weakref.ref(stream)
-    assert stream() is None

@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import quote
 
 from msgspec import Struct
-from multidict import CIMultiDict
 
 from waystation import __version__
 from waystation.admin.operations import Nothing, on_station
@@ -52,7 +51,8 @@ async def providers(station: Station, _: Nothing) -> list[Json]:
 @on_station
 async def explain(station: Station, question: Question) -> Json:
     dialect = question.dialect or _dialect_of(question.body)
-    headers = CIMultiDict(question.headers | {"x-waystation-project": quote(question.project)})
+    headers = {name.lower(): value for name, value in question.headers.items()}
+    headers["x-waystation-project"] = quote(question.project)
     try:
         request = DIALECTS[dialect].read_request(question.body)
         ticket = Ticket(request, headers, len(encode(question.body)), None)

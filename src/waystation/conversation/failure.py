@@ -17,13 +17,16 @@ FailureCause = Literal[
     "empty",
     # The gateway's own
     "forbidden",
+    "stalled",
     "too_large",
     "not_found",
     "unavailable",
 ]
 
 # The same request may well succeed a little later.
-PASSING: frozenset[FailureCause] = frozenset({"rate", "overloaded", "server", "timeout", "unavailable"})
+PASSING: frozenset[FailureCause] = frozenset(
+    {"rate", "overloaded", "server", "timeout", "stalled", "unavailable"}
+)
 
 
 class Failure(Exception):

@@ -2,28 +2,24 @@
 
 import math
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 
 from waystation.config.routes import Target
 from waystation.conversation import tokens
 from waystation.conversation.failure import Failure
 from waystation.conversation.reply import Event, Finish
-from waystation.conversation.request import Reasoning, Text
 from waystation.conversation.usage import Usage
 from waystation.dialects.table import DIALECTS
 from waystation.guard.guard import Guard
-from waystation.router.connection import Connection, Silence
+from waystation.router.connection import Connection
 from waystation.router.conversations import Conversation, prefix_of, why_cache_misses
 from waystation.router.fit.request import fit
 from waystation.router.mend.reply import Mender
+from waystation.router.relay import Deliver, Relay, has_content
 from waystation.router.restoring import Restoring
 from waystation.router.ticket import Ticket
-from waystation.router.upstream import Line, check_heartbeats, read_all
+from waystation.router.upstream import Line, read_all
 
-Deliver = Callable[[list[Event]], Awaitable[None]]
-
-FIRST_SLICE = 1024  # bytes read before the rest of a burst, so that the first token is not kept waiting
-USAGE_SECONDS = 5.0  # the longest silence between the end of an answer and its usage
 LEAST_ROOM = 1024
 # For a reservation, new input counts a token for so few bytes, plus the provider's template.
 BYTES_PER_RESERVED_TOKEN = 2.5
@@ -86,9 +82,9 @@ class Try:
         if isinstance(last := events[-1], Failure):
             begun = bool(self.first_token or self._reader.usage or self._reader.open_arguments())
             self.billable = begun or last.cause == "timeout"
-            if deliver and self.ticket.request.stream and _has_content(events):
+            if deliver and self.ticket.request.stream and has_content(events):
                 self.delivered = True
-                await deliver(events[:-1])
+                deliver(events[:-1])
             raise last
         assert isinstance(last, Finish)
         last.usage = self.usage(finished=True)
@@ -116,33 +112,17 @@ class Try:
         ):
             body = await read_all(connection)
             return self._pass_on(self._reader.whole(body), body)
-        held: list[Event] = []
-        rest = b""
-        heard, heard_at = 0, 0.0
-        while True:
-            data = rest or await (_after_the_answer(connection) if self._reader.reason else connection.read())
-            rest = b""
-            if self.first_token is None:
-                data, rest = data[:FIRST_SLICE], data[FIRST_SLICE:]
-            held += self._pass_on(self._reader.feed(data), data)
-            if held and type(held[-1]) in (Finish, Failure):
-                return held
-            if self._deliver and held and (self.delivered or _has_content(held)):
-                self.delivered = True
-                await self._deliver(held)
-                held = []
-            if self._reader.heard > heard or not heard_at:
-                heard, heard_at = self._reader.heard, time.monotonic()
-            elif self._reader.reason and time.monotonic() - heard_at > connection.patience:
-                return held + self._pass_on(self._reader.feed(b""), b"")
-            else:
-                check_heartbeats(connection, heard_at)
+        relay = Relay(connection, self._reader, self._pass_on, self._deliver)
+        try:
+            return await relay.run()
+        finally:
+            self.delivered = relay.delivered
 
     def _pass_on(self, events: list[Event], data: bytes) -> list[Event]:
         if self.received is not None:
             self.received.append(data)
         if self.first_token is None and any(not isinstance(event, Failure) for event in events):
-            self.first_token = time.perf_counter() if _has_content(events) or self._reader.over else None
+            self.first_token = time.perf_counter() if has_content(events) or self._reader.over else None
         return self.restoring.feed(self.mender.feed(events))
 
     def _output_limit(self) -> int | None:
@@ -156,16 +136,3 @@ class Try:
             used = self.ticket.tokens * 11 // 10
             limit = min(limit, max(model.context_window - used, LEAST_ROOM))
         return limit
-
-
-async def _after_the_answer(connection: Connection) -> bytes:
-    """The answer is whole, so a stream that now breaks or stalls has only failed to tell its usage."""
-    connection.patience = min(connection.patience, USAGE_SECONDS)
-    try:
-        return await connection.read()
-    except (Silence, OSError):
-        return b""
-
-
-def _has_content(events: list[Event]) -> bool:
-    return any(type(event) is Text or (type(event) is Reasoning and event.text) for event in events)

@@ -99,7 +99,9 @@ def _holds(when: Condition, ticket: Ticket) -> bool:
         and (when.code is None or when.code == ("```" in _latest_user_text(ticket)))
         and (when.min_tokens is None or ticket.tokens >= when.min_tokens)
         and (when.max_tokens is None or ticket.tokens <= when.max_tokens)
-        and all(fnmatchcase(ticket.headers.get(name, ""), glob) for name, glob in when.headers.items())
+        and all(
+            fnmatchcase(ticket.headers.get(name.lower(), ""), glob) for name, glob in when.headers.items()
+        )
     )
 
 

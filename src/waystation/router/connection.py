@@ -6,6 +6,7 @@ and pays in Python for each chunk of a stream.
 
 import asyncio
 import ssl
+from collections.abc import Callable
 from typing import cast
 
 import httptools
@@ -36,6 +37,7 @@ class Connection(asyncio.Protocol):
         self._keep_alive = False
         self._parser = httptools.HttpResponseParser(self)
         self._waiter: asyncio.Future[None] | None = None
+        self._take: Callable[[bytes], bool] | None = None
         self.patience = self._deadline = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = 0.0
@@ -52,12 +54,19 @@ class Connection(asyncio.Protocol):
         """All of the body that has arrived, or nothing at its end."""
         while not self._pieces and not self.complete:
             await self._more()
-        data = b"".join(self._pieces)
-        self._pieces.clear()
-        if self._unread > READ_AHEAD and self.open:
-            self.transport.resume_reading()
-        self._unread = 0
-        return data
+        return self._arrived()
+
+    async def relay(self, take: Callable[[bytes], bool]) -> None:
+        """Give each read to `take` for as long as it returns True, which it must not for the empty one.
+
+        It is called straight from the socket. Waking a task for each chunk would cost as much again.
+        """
+        self._take = take
+        try:
+            while self._relayed():
+                await self._more()
+        finally:
+            self._take = None
 
     def release(self, answered: bool) -> None:
         """End the exchange. Closing the connection is what stops a provider that is still answering."""
@@ -82,6 +91,21 @@ class Connection(asyncio.Protocol):
         secure = await self._loop.start_tls(self.transport, self, context, server_hostname=host)
         self.transport = cast(asyncio.Transport, secure)
         self._parser = httptools.HttpResponseParser(self)
+
+    def _arrived(self) -> bytes:
+        data = b"".join(self._pieces)
+        self._pieces.clear()
+        if self._unread > READ_AHEAD and self.open:
+            self.transport.resume_reading()
+        self._unread = 0
+        return data
+
+    def _relayed(self) -> bool:
+        """Pass on what has come, and say whether more is wanted."""
+        while self._take and (self._pieces or self.complete):
+            if not self._take(self._arrived()):
+                self._take = None
+        return self._take is not None
 
     def _more(self) -> asyncio.Future[None]:
         if not self.open:
@@ -126,6 +150,14 @@ class Connection(asyncio.Protocol):
             self._parser.feed_data(data)
         except (httptools.HttpParserError, httptools.HttpParserUpgrade):
             self.close()
+        if self._take and self.open:
+            try:
+                if self._relayed():
+                    self._expire_in(self.patience)
+                    return
+            except Exception as error:
+                self._take = None
+                self._wake(error)
         if not self.status and self._unread > MAX_HEAD_BYTES:
             self.close()
         elif self._unread > READ_AHEAD and self.open:

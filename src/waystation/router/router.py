@@ -19,7 +19,7 @@ from waystation.conversation.usage import Usage
 from waystation.errors import Refusal
 from waystation.guard.guard import Guard
 from waystation.router import choice, wording
-from waystation.router.attempt import Deliver, Try
+from waystation.router.attempt import Try
 from waystation.router.cache import Cached, ReplyCache
 from waystation.router.conversations import Conversation, Conversations
 from waystation.router.fit.lessons import lesson, lesson_of_overflow, refuses_reasoning_state
@@ -27,6 +27,7 @@ from waystation.router.health import Health
 from waystation.router.meter import Meter, row_of
 from waystation.router.plan import Plan
 from waystation.router.reasoning import ReasoningMemory
+from waystation.router.relay import Deliver
 from waystation.router.ticket import Ticket
 from waystation.router.trace import Trace
 from waystation.router.upstream import Upstream

@@ -4,22 +4,22 @@ import hmac
 import ipaddress
 from functools import lru_cache
 
-from aiohttp import web
-
 from waystation.conversation.failure import Failure
+from waystation.server.http import Request
 from waystation.station import Station
 from waystation.store.keys import ClientKey
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip", "via")
 
 
-def check_site(station: Station, request: web.BaseRequest) -> None:
+def check_site(station: Station, request: Request) -> None:
     """Refuse what a web page could send: another site's request, or one under a name it points at us."""
     host = request.headers.get("host", "")
     name = _host_name(host)
     if not is_loopback(name):
         server = station.config.settings.server
-        own = (server.host, request.get_extra_info("sockname", ("",))[0], *server.allowed_hosts)
+        address = request.connection.transport.get_extra_info("sockname", ("",))[0]
+        own = (server.host, address, *server.allowed_hosts)
         if name not in map(_host_name, own):
             raise Failure("forbidden", "This `Host` is not the daemon's. Add it to `server.allowed_hosts`.")
     origin = request.headers.get("origin")
@@ -27,7 +27,7 @@ def check_site(station: Station, request: web.BaseRequest) -> None:
         raise Failure("forbidden", "Requests from other sites' pages are refused. Call it from a program.")
 
 
-async def client_key(station: Station, request: web.BaseRequest) -> ClientKey | None:
+async def client_key(station: Station, request: Request) -> ClientKey | None:
     """The key that pays for a model request, or None for the owner."""
     if _takes_any_key(station, request):
         return None
@@ -42,7 +42,7 @@ async def client_key(station: Station, request: web.BaseRequest) -> ClientKey | 
     raise Failure("auth", f"{problem}. Get one from `waystation env` or `waystation keys create NAME`.")
 
 
-def presented_keys(request: web.BaseRequest) -> list[str]:
+def presented_keys(request: Request) -> list[str]:
     bearer = request.headers.get("authorization", "").partition(" ")[2].strip()
     return [key for key in (bearer, request.headers.get("x-api-key")) if key and key.isascii()]
 
@@ -51,18 +51,18 @@ def matches(offered: str, secret: str) -> bool:
     return hmac.compare_digest(offered.encode(), secret.encode())
 
 
-def is_local(station: Station, request: web.BaseRequest) -> bool:
+def is_local(station: Station, request: Request) -> bool:
     """Whether the daemon is one person's, and the request came straight from their machine."""
     server = station.config.settings.server
     return (
         is_loopback(server.host)
-        and is_loopback(request.remote or "")
+        and is_loopback(request.connection.remote)
         and not server.allowed_hosts
-        and not any(map(request.headers.__contains__, _FORWARDING))
+        and request.headers.keys().isdisjoint(_FORWARDING)
     )
 
 
-def _takes_any_key(station: Station, request: web.BaseRequest) -> bool:
+def _takes_any_key(station: Station, request: Request) -> bool:
     settings = station.config.settings
     shared = station.store.keys.exist or settings.store.url or settings.federation.workers
     return not shared and is_local(station, request)
@@ -76,6 +76,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+@lru_cache(maxsize=64)
 def _host_name(host: str) -> str:
     if host.startswith("["):
         return host[1:].partition("]")[0].lower()

@@ -1,20 +1,19 @@
 """The operations in `admin/`, over HTTP, for the owner alone."""
 
-from aiohttp import web
-
 from waystation.admin import standby
 from waystation.conversation.failure import Failure
 from waystation.errors import Refusal
 from waystation.server.access import matches, presented_keys
-from waystation.server.http import json_response, read_json
+from waystation.server.bodies import read_json
+from waystation.server.http import Request, Response, json_response
 from waystation.station import Station
 
 
-def is_owner(station: Station, request: web.BaseRequest) -> bool:
+def is_owner(station: Station, request: Request) -> bool:
     return any(matches(offered, station.token) for offered in presented_keys(request))
 
 
-async def operate(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def operate(station: Station, request: Request) -> Response:
     name = request.path.removeprefix("/admin/")
     if not is_owner(station, request):
         station.store.compliance.access(False, resource="admin")
@@ -28,5 +27,5 @@ async def operate(station: Station, request: web.BaseRequest) -> web.StreamRespo
         return refusal_response(refusal)
 
 
-def refusal_response(refusal: Refusal, status: int = 400) -> web.Response:
+def refusal_response(refusal: Refusal, status: int = 400) -> Response:
     return json_response({"error": refusal.code, "message": refusal.message}, status)

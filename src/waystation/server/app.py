@@ -1,9 +1,8 @@
 """Every path that the daemon serves, and the one place where an error becomes a response."""
 
 import logging
+from collections.abc import Awaitable, Callable
 from functools import partial
-
-from aiohttp import web
 
 from waystation import __version__
 from waystation.conversation.failure import Failure
@@ -13,30 +12,33 @@ from waystation.router.ticket import is_codex
 from waystation.router.wording import from_refusal
 from waystation.server import admin_api, dashboard, member, model_api, models
 from waystation.server.access import check_site
-from waystation.server.http import TOO_DEEP, Handler, json_response
+from waystation.server.bodies import TOO_DEEP
+from waystation.server.http import Request, Response, json_response
 from waystation.server.replies import failure_response
 from waystation.station import Station
+
+Handler = Callable[[Station, Request], Awaitable[Response | None]]
 
 log = logging.getLogger(__name__)
 
 
-async def health(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def health(station: Station, request: Request) -> Response:
     return json_response({"status": "ok", "service": "waystation", "version": __version__})
 
 
-async def ready(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def ready(station: Station, request: Request) -> Response:
     """For a load balancer: whether this replica should be sent requests."""
     status = "stopping" if station.stopping.is_set() else "no store" if station.store.problem else "ready"
     return json_response({"status": status}, 200 if status == "ready" else 503)
 
 
-async def operate_for_worker(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def operate_for_worker(station: Station, request: Request) -> Response:
     from waystation.server import worker_api  # a daemon with no workers never loads the federation for this
 
     return await worker_api.operate(station, request)
 
 
-async def scrape(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def scrape(station: Station, request: Request) -> Response:
     from waystation.server import metrics  # Prometheus's library is slow to import
 
     return await metrics.scrape(station, request)
@@ -73,11 +75,13 @@ class App:
         self.conversing = 0  # model requests under way, which a shutdown waits for
         self._station = station
 
-    async def __call__(self, request: web.BaseRequest) -> web.StreamResponse:
+    async def __call__(self, request: Request) -> Response | None:
         path = request.path
         counts = path.startswith(("/v1/", "/messages", "/responses", "/chat/"))
         self.conversing += counts
         try:
+            if request.problem:
+                raise request.problem
             check_site(self._station, request)
             if counts and self._station.stopping.is_set():
                 raise Failure("unavailable", "The daemon is stopping.", retry_after=1)
@@ -91,7 +95,7 @@ class App:
             failure = invalid(TOO_DEEP)
         except Exception:
             log.exception("%s %s failed", request.method, path)
-            if request.writer.output_size:
+            if request.connection.streaming:
                 raise  # a stream has begun, and only a broken connection can tell the client now
             failure = Failure("server", "Waystation met an error of its own. Its log has the details.")
         finally:

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack, ExitStack
 from pathlib import Path
 
-from aiohttp import web
 from filelock import FileLock, Timeout
 
 from waystation import __version__
@@ -23,11 +22,11 @@ from waystation.home import daemon_file, state_dir, write_private
 from waystation.server import logs, resources
 from waystation.server.access import is_loopback
 from waystation.server.app import App
-from waystation.server.listeners import listen
+from waystation.server.connection import Connections
+from waystation.server.listeners import Listeners
 from waystation.station import Station
 
 DRAIN_SECONDS = 25  # under the 30 that service managers and `waystation stop` allow
-LONGEST_HEADER = 64 << 10  # bytes; agents put paths and JSON in theirs
 
 log = logging.getLogger("waystation")
 
@@ -62,27 +61,27 @@ class Daemon:
             self._configure_log(self._config)
             self._require_keys_beyond_loopback()
             app = App(station)
-            # Without `handler_cancellation`, a hang-up goes unseen while the provider is silent.
-            server = web.Server(
-                app, handler_cancellation=True, access_log=None, max_field_size=LONGEST_HEADER
-            )
-            runner = web.ServerRunner(server, shutdown_timeout=0.2)
-            await runner.setup()
-            stack.push_async_callback(runner.cleanup)
-            public_url, local_url = await listen(runner, self._config.settings.server, self._port)
+            connections = Connections(app)
+            stack.push_async_callback(connections.close)
+            listeners = Listeners(connections.accept)
+            stack.callback(listeners.close)
+            public_url, local_url = await listeners.open(self._config.settings.server, self._port)
             self._stop_on_signals()
             await station.start(local_url)
             self._write_record()
             announce(public_url)
-            watcher = asyncio.create_task(watch(self._config, os.environ, self._reload, _keep_settings))
-            answering = asyncio.create_task(standby.answer_calls(station))
+            chores = [
+                asyncio.create_task(watch(self._config, os.environ, self._reload, _keep_settings)),
+                asyncio.create_task(standby.answer_calls(station)),
+                asyncio.create_task(resources.sweep()),
+                asyncio.create_task(connections.time_out(lambda: station.config.settings.server.keep_alive)),
+            ]
             resources.tune_memory()
-            sweeping = asyncio.create_task(resources.sweep())
             await station.stopping.wait()
-            watcher.cancel()
-            answering.cancel()
-            sweeping.cancel()
-            await _drain(app, runner)
+            for chore in chores:
+                chore.cancel()
+            listeners.close()
+            await _drain(app, connections)
 
     def _require_keys_beyond_loopback(self) -> None:
         host = self._config.settings.server.host
@@ -124,12 +123,10 @@ def _keep_settings(error: Exception) -> None:
     log.error("The last good settings stay. %s", error)
 
 
-async def _drain(app: App, runner: web.BaseRunner) -> None:
-    """Take no more connections, and let the answers that are under way finish."""
-    for site in runner.sites:
-        await site.stop()
+async def _drain(app: App, connections: Connections) -> None:
+    """Let the answers that are under way finish."""
     deadline = time.monotonic() + DRAIN_SECONDS
-    while app.conversing and time.monotonic() < deadline:
+    while (app.conversing or not connections.flushed) and time.monotonic() < deadline:
         await asyncio.sleep(0.02)
 
 

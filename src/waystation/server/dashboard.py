@@ -4,12 +4,11 @@ import time
 from functools import cache
 from pathlib import Path
 
-from aiohttp import web
-
 from waystation.conversation.failure import Failure
 from waystation.errors import Refusal
 from waystation.server.admin_api import refusal_response
-from waystation.server.http import json_response, read_json
+from waystation.server.bodies import read_json
+from waystation.server.http import Request, Response, json_response
 from waystation.station import Station
 
 FOLDER = Path(__file__).parents[1] / "dashboard"
@@ -29,20 +28,19 @@ HEADERS = {
 }
 
 
-async def redirect(station: Station, request: web.BaseRequest) -> web.StreamResponse:
-    return web.Response(status=308, headers={"Location": "dashboard/"})
+async def redirect(station: Station, request: Request) -> Response:
+    return Response(status=308, headers={"Location": "dashboard/"})
 
 
-async def page(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def page(station: Station, request: Request) -> Response:
     """The files hold no data, so they need no token."""
     name = request.path.removeprefix("/dashboard/") or "index.html"
     if name not in _files():
         raise Failure("not_found", "The dashboard has no such file. Run `waystation dashboard`.")
-    content_type = TYPES[Path(name).suffix]
-    return web.Response(body=_files()[name], content_type=content_type, charset="utf-8", headers=HEADERS)
+    return Response(_files()[name], f"{TYPES[Path(name).suffix]}; charset=utf-8", headers=HEADERS)
 
 
-async def enter(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def enter(station: Station, request: Request) -> Response:
     body, _ = await read_json(request)
     allowed = time.monotonic() < station.dashboard_links.pop(str(body.get("ticket")), 0)
     station.store.compliance.access(allowed, resource="dashboard")

@@ -1,47 +1,64 @@
-"""Bodies in and out."""
+"""A request as a handler sees it, and the bytes of a response."""
 
-from collections.abc import Awaitable, Callable, Mapping
+import time
+from collections.abc import Mapping
+from email.utils import formatdate
+from functools import lru_cache
+from http import HTTPStatus
+from typing import TYPE_CHECKING
+from urllib.parse import parse_qsl
 
-from aiohttp import web
-from aiohttp.http_exceptions import HttpProcessingError
+from msgspec import Struct
 
 from waystation.conversation.failure import Failure
-from waystation.conversation.request import Json
-from waystation.dialects.wire import decode, encode, invalid
-from waystation.station import Station
+from waystation.dialects.wire import encode
 
-Handler = Callable[[Station, web.BaseRequest], Awaitable[web.StreamResponse]]
+if TYPE_CHECKING:
+    from waystation.server.connection import Connection
 
-MAX_BODY_BYTES = 64 << 20
-TOO_DEEP = "The body is nested too deeply. Keep it within a few hundred levels."
+_REASONS = {status.value: status.phrase for status in HTTPStatus}
 
 
-async def read_json(request: web.BaseRequest) -> tuple[Json, int]:
-    """The body, which aiohttp has decompressed, and its size."""
-    pieces, size = [], request.content_length or 0
-    if size <= MAX_BODY_BYTES:
-        if request.headers.get("expect") == "100-continue":
-            await request.writer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-            request.writer.output_size = 0
-        size = 0
-    try:
-        while size <= MAX_BODY_BYTES and not request.content.at_eof():
-            pieces.append(await request.content.readany())
-            size += len(pieces[-1])
-    except (web.RequestPayloadError, HttpProcessingError) as error:
-        raise invalid("The body does not match its `Content-Encoding` or length.") from error
-    if size > MAX_BODY_BYTES:
-        raise Failure("too_large", "The body is over 64 MB. Send fewer or smaller files.")
-    try:
-        body = decode(b"".join(pieces).removeprefix(b"\xef\xbb\xbf"))
-    except ValueError as error:
-        raise invalid(f"The body is not valid JSON in UTF-8: {error}") from error
-    except RecursionError:
-        raise invalid(TOO_DEEP) from None
-    if type(body) is not dict:
-        raise invalid("The body must be a JSON object.")
-    return body, size
+class Request(Struct):
+    connection: "Connection"
+    method: str = ""
+    path: str = ""
+    raw_query: str = ""
+    headers: dict[str, str] = {}  # under lower-case names
+    keep_alive: bool = False
+    reads_chunks: bool = False  # HTTP/1.0 does not, and it is what nginx speaks unless told otherwise
+    body: bytes | None = None  # once all of it has come
+    problem: Failure | None = None  # why no more of it will be read
+
+    @property
+    def query(self) -> list[tuple[str, str]]:
+        return parse_qsl(self.raw_query, keep_blank_values=True)
 
 
-def json_response(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> web.Response:
-    return web.Response(body=encode(body), status=status, headers=headers, content_type="application/json")
+class Response(Struct, gc=False):
+    body: bytes = b""
+    content_type: str = "text/plain"
+    status: int = 200
+    headers: Mapping[str, str] | None = None  # never a client's text
+
+
+def json_response(body: object, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(encode(body), "application/json", status, headers)
+
+
+def head_of(response: Response, keep_alive: bool, framing: str) -> bytes:
+    """`framing` is the header line that says where the body ends."""
+    head = _opening(response.status, response.content_type, keep_alive, int(time.time()))
+    for name, value in response.headers.items() if response.headers else ():
+        head += f"{name}: {value}\r\n"
+    return f"{head}{framing}\r\n".encode()
+
+
+@lru_cache(maxsize=16)
+def _opening(status: int, content_type: str, keep_alive: bool, second: int) -> str:
+    return (
+        f"HTTP/1.1 {status} {_REASONS.get(status, 'Error')}\r\n"
+        f"date: {formatdate(second, usegmt=True)}\r\n"
+        f"content-type: {content_type}\r\n"
+        f"connection: {'keep-alive' if keep_alive else 'close'}\r\n"
+    )

@@ -1,17 +1,16 @@
 """What a team's member may ask of the gateway: their own spend."""
 
-from aiohttp import web
-
 from waystation.admin.operations import find
 from waystation.server.access import client_key
-from waystation.server.http import json_response
+from waystation.server.http import Request, Response, json_response
 from waystation.station import Station
 
 
-async def usage(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def usage(station: Station, request: Request) -> Response:
     key = await client_key(station, request)
-    asked: dict[str, object] = {**request.query, "by": request.query.getall("by", [])}
-    if (limit := request.query.get("limit", "")).isdecimal():
+    asked: dict[str, object] = dict(request.query)
+    asked["by"] = [value for name, value in request.query if name == "by"]
+    if (limit := str(asked.get("limit"))).isdecimal():
         asked["limit"] = int(limit[:9])
     # Whatever key the query names, the report is of the one that was presented.
     report = await find("usage.report").run(station.store, asked | {"key": key.id if key else "owner"})

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from aiohttp import web
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
@@ -15,6 +14,7 @@ from waystation.errors import Refusal
 from waystation.router.metrics import BOUNDS, Metrics, Timings
 from waystation.server.access import is_local, matches, presented_keys
 from waystation.server.admin_api import is_owner, refusal_response
+from waystation.server.http import Request, Response
 from waystation.station import Station
 from waystation.store.money import NANO
 
@@ -32,7 +32,7 @@ class Snapshot(Collector):
         return self._families
 
 
-async def scrape(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def scrape(station: Station, request: Request) -> Response:
     has_token = any(matches(offered, station.metrics_token) for offered in presented_keys(request))
     if not (has_token or is_local(station, request) or is_owner(station, request)):
         station.store.compliance.access(False, resource="metrics")
@@ -43,7 +43,7 @@ async def scrape(station: Station, request: web.BaseRequest) -> web.StreamRespon
     registry = CollectorRegistry()
     registry.register(Snapshot([*_traffic(station.metrics), *_state(station, health)]))
     ProcessCollector(registry=registry)
-    return web.Response(body=generate_latest(registry), headers={"Content-Type": CONTENT_TYPE})
+    return Response(generate_latest(registry), CONTENT_TYPE)
 
 
 def _traffic(metrics: Metrics) -> Iterator[Metric]:

@@ -1,18 +1,17 @@
 """The model endpoints of the three dialects."""
 
-from aiohttp import web
-
 from waystation.conversation.failure import Failure
 from waystation.conversation.request import DialectName
 from waystation.dialects.table import DIALECTS
 from waystation.router.ticket import Ticket
 from waystation.server.access import client_key
-from waystation.server.http import json_response, read_json
+from waystation.server.bodies import read_json
+from waystation.server.http import Request, Response, json_response
 from waystation.server.replies import ClientStream, failure_response
 from waystation.station import Station
 
 
-async def converse(dialect: DialectName, station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def converse(dialect: DialectName, station: Station, request: Request) -> Response | None:
     ticket = await _ticket(dialect, station, request)
     writer = DIALECTS[dialect].writer(ticket.request, ticket.from_codex)
     if not ticket.request.stream:
@@ -29,31 +28,30 @@ async def converse(dialect: DialectName, station: Station, request: web.BaseRequ
         events = [failure]
     finally:
         stream.stop_keeping_alive()
-    return await stream.end(events)
+    stream.end(events)
+    return None
 
 
-async def count_tokens(
-    dialect: DialectName, station: Station, request: web.BaseRequest
-) -> web.StreamResponse:
+async def count_tokens(dialect: DialectName, station: Station, request: Request) -> Response:
     """An estimate, made here, so that it costs nothing and sends nothing."""
     count = {"input_tokens": (await _ticket(dialect, station, request)).tokens}
     return json_response(count | {"object": "response.input_tokens"} if dialect == "responses" else count)
 
 
-async def compact(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def compact(station: Station, request: Request) -> Response:
     ticket = await _ticket("responses", station, request)
     ticket.request.compact, ticket.request.stream, ticket.kind = True, False, "compaction"
     reply = DIALECTS["responses"].writer(ticket.request).whole(await station.router.answer(ticket))
     return json_response(reply | {"object": "response.compaction"})
 
 
-async def decline_websocket(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def decline_websocket(station: Station, request: Request) -> Response:
     """On this status Codex falls back to HTTP at once."""
     failure = Failure("invalid", "WebSocket is not served. Use POST /v1/responses.")
     return json_response(DIALECTS["responses"].error_body(failure), 426)
 
 
-async def _ticket(dialect: DialectName, station: Station, request: web.BaseRequest) -> Ticket:
+async def _ticket(dialect: DialectName, station: Station, request: Request) -> Ticket:
     try:
         key = await client_key(station, request)
         body, size = await read_json(request)

@@ -3,18 +3,16 @@
 from functools import cache
 from pathlib import Path
 
-from aiohttp import web
-
 from waystation.client_setup import ASSUMED_WINDOW, without_alias
 from waystation.config.routes import Target
 from waystation.conversation.request import Json
 from waystation.router.ticket import project_of
 from waystation.server.access import client_key
-from waystation.server.http import json_response
+from waystation.server.http import Request, Response, json_response
 from waystation.station import Station
 
 
-async def list_models(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def list_models(station: Station, request: Request) -> Response:
     await client_key(station, request)
     served = {name: route[0][0] for name, route in station.config.served().items()}
     return json_response(
@@ -29,13 +27,13 @@ async def list_models(station: Station, request: web.BaseRequest) -> web.StreamR
     )
 
 
-async def one_model(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def one_model(station: Station, request: Request) -> Response:
     name = request.path.removeprefix("/v1/models/")
     return json_response(_entry(name, await _first_target(station, request, name)))
 
 
-async def route(station: Station, request: web.BaseRequest) -> web.StreamResponse:
-    target = await _first_target(station, request, request.query.get("model", "default"))
+async def route(station: Station, request: Request) -> Response:
+    target = await _first_target(station, request, dict(request.query).get("model", "default"))
     return json_response(
         {
             "provider": target.provider.name,
@@ -48,7 +46,7 @@ async def route(station: Station, request: web.BaseRequest) -> web.StreamRespons
     )
 
 
-async def _first_target(station: Station, request: web.BaseRequest, model: str) -> Target:
+async def _first_target(station: Station, request: Request, model: str) -> Target:
     await client_key(station, request)
     project = project_of(request.headers)
     profile = station.config.profile_for(project) if project else None

@@ -5,8 +5,6 @@ They have the names and shapes of the owner's, so the CLI and the MCP server wor
 
 from typing import Any
 
-from aiohttp import web
-
 from waystation.admin.federation import Send
 from waystation.admin.operations import Nothing, Operation, find
 from waystation.errors import Refusal
@@ -15,13 +13,14 @@ from waystation.federation.budget import MAX_HOPS
 from waystation.federation.tasks.subtasks import Subtasks
 from waystation.server.access import presented_keys
 from waystation.server.admin_api import refusal_response
-from waystation.server.http import json_response, read_json
+from waystation.server.bodies import read_json
+from waystation.server.http import Request, Response, json_response
 from waystation.station import Station
 
 _OWNERS_ONLY = ("endpoints", "spend", "score")
 
 
-async def operate(station: Station, request: web.BaseRequest) -> web.StreamResponse:
+async def operate(station: Station, request: Request) -> Response:
     subtasks = await _subtasks_of(station, request)
     if subtasks is None:
         station.store.compliance.access(False, resource="task")
@@ -33,7 +32,7 @@ async def operate(station: Station, request: web.BaseRequest) -> web.StreamRespo
         return refusal_response(refusal)
 
 
-async def _subtasks_of(station: Station, request: web.BaseRequest) -> Subtasks | None:
+async def _subtasks_of(station: Station, request: Request) -> Subtasks | None:
     for secret in presented_keys(request):
         key, node = await station.store.keys.authenticate(secret), station.federation
         if key and node and (run := node.tasks.runs.get(key.task or "")):
