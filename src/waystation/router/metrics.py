@@ -1,24 +1,30 @@
 """Counts since the daemon started. They are plain numbers until somebody asks for `/metrics`."""
 
-from bisect import bisect_left
+import operator
+from bisect import bisect_right
 from collections import Counter, defaultdict
+from itertools import groupby
+
+from msgspec.structs import astuple
 
 from waystation.store.attempt import Attempt
-from waystation.store.tally import Tally
+from waystation.store.tally import Tally, counts_of, summed
 
 BOUNDS = (0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0)  # seconds
 MOST_TARGETS = 200  # a client can choose the model's name, and each name is a time series
+_TARGET = operator.attrgetter("provider", "model")
 
 
 class Timings:
     def __init__(self) -> None:
-        self.counts = [0] * (len(BOUNDS) + 1)
+        self.within = [0] * (len(BOUNDS) + 1)  # each bound, and the last is of all
         self.seconds = 0.0
 
-    def add(self, milliseconds: float) -> None:
-        seconds = milliseconds / 1000
-        self.counts[bisect_left(BOUNDS, seconds)] += 1
-        self.seconds += seconds
+    def add(self, milliseconds: list[float]) -> None:
+        ordered = sorted(milliseconds)
+        added = [*(bisect_right(ordered, bound * 1000) for bound in BOUNDS), len(ordered)]
+        self.within = list(map(operator.add, self.within, added))
+        self.seconds += sum(ordered) / 1000
 
 
 class Counts:
@@ -26,9 +32,16 @@ class Counts:
 
     def __init__(self) -> None:
         self.tally = Tally()
-        self.outcomes: defaultdict[str, int] = defaultdict(int)
+        self.outcomes: Counter[str] = Counter()
         self.first_token = Timings()
         self.duration = Timings()
+
+    def add(self, attempts: list[Attempt]) -> None:
+        self.tally = Tally(*summed([astuple(self.tally), *map(counts_of, attempts)]))
+        self.outcomes.update([attempt.outcome for attempt in attempts])
+        answered = [attempt for attempt in attempts if attempt.outcome == "ok"]
+        self.duration.add([attempt.duration_ms for attempt in answered])
+        self.first_token.add([each.first_token_ms for each in answered if each.first_token_ms is not None])
 
 
 class Metrics:
@@ -37,16 +50,8 @@ class Metrics:
         self.masked: Counter[str] = Counter()
 
     def add(self, attempts: list[Attempt]) -> None:
-        for attempt in attempts:
-            target = attempt.provider, attempt.model
+        for target, group in groupby(sorted(attempts, key=_TARGET), _TARGET):
             if len(self.targets) >= MOST_TARGETS and target not in self.targets:
-                target = attempt.provider, "other"
-            counts = self.targets[target]
-            counts.tally.add(0, attempt)
-            counts.outcomes[attempt.outcome] += 1
-            if attempt.outcome == "ok":
-                counts.duration.add(attempt.duration_ms)
-                if attempt.first_token_ms is not None:
-                    counts.first_token.add(attempt.first_token_ms)
-            if attempt.masked:
-                self.masked.update(attempt.masked)
+                target = target[0], "other"
+            self.targets[target].add(list(group))
+        self.masked.update([type_ for attempt in attempts for type_ in attempt.masked])

@@ -1,7 +1,6 @@
 """`GET /metrics`, for Prometheus. Imported at the first scrape."""
 
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
@@ -99,6 +98,6 @@ def _family(
 def _histogram(name: str, meaning: str, timings: dict[tuple[str, str], Timings]) -> Metric:
     family = HistogramMetricFamily(f"waystation_{name}_seconds", meaning, labels=TARGET)
     for target, timed in timings.items():
-        buckets = zip([*map(str, BOUNDS), "+Inf"], accumulate(timed.counts), strict=True)
+        buckets = zip([*map(str, BOUNDS), "+Inf"], timed.within, strict=True)
         family.add_metric(target, list(buckets), timed.seconds)
     return family

@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from waystation.store import facts
-from waystation.store.database import Transaction, marks
+from waystation.store.database import Transaction
 
 Category = Literal["discovery", "handshake", "message", "pii", "security", "consensus", "model", "admin"]
 Severity = Literal["info", "warn", "error", "critical"]
@@ -70,7 +70,7 @@ class Audit:
             plain = (id, at, self.node, type, category, severity)
             link = self.link(link, plain, body_digest(salt, details))
             rows.append((*plain, details, salt, link))
-        tx.many(f"INSERT INTO audit VALUES ({marks(9)})", rows)
+        tx.insert("audit", rows)
         facts.put(tx, HEAD, self.sign(HEAD, Mark(id, link)))
         return Mark(id, link)
 

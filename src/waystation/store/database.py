@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, Protocol, TypeVar
 
 from waystation.errors import Refusal
@@ -25,6 +26,9 @@ class Transaction(Protocol):
 
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         """Run a statement once for each row."""
+
+    def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
+        """Add whole rows, of which no two share a key."""
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
 
@@ -151,6 +155,12 @@ class Database:
 
 def marks(count: int) -> str:
     return ", ".join("?" * count)
+
+
+def insertion(table: str, rows: Sequence[Row], on_conflict: str) -> tuple[str, list[Any]]:
+    """One statement for all the rows, and its parameters."""
+    values = ", ".join([f"({marks(len(rows[0]))})"] * len(rows))
+    return f"INSERT INTO {table} VALUES {values} {on_conflict}", list(chain.from_iterable(rows))
 
 
 def where(conditions: dict[str, Any]) -> tuple[str, list[Any]]:

@@ -9,16 +9,16 @@ import msgspec
 from waystation.store import tally
 from waystation.store.attempt import NOT_FAILURES, Attempt
 from waystation.store.audit import Event
-from waystation.store.database import Row, Transaction, marks
+from waystation.store.database import Row, Transaction
 from waystation.store.money import day_of
-from waystation.store.tally import Tally
+from waystation.store.tally import Counts, Tally
 
 _encode = msgspec.json.Encoder().encode
 
 # In characters. PostgreSQL refuses an index entry of over 2,700 bytes.
 LONGEST_NAME, LONGEST_PROJECT = 120, 300
 
-Tallies = defaultdict[tuple[Any, ...], Tally]
+Groups = defaultdict[tuple[Any, ...], dict[int, Counts]]  # of each attempt, by its id in the ledger
 
 
 class _ModelEvent(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
@@ -46,7 +46,7 @@ def write(tx: Transaction, attempts: Sequence[Attempt]) -> None:
         )
         for id, attempt in enumerate(attempts, last + 1)
     ]
-    tx.many(f"INSERT INTO ledger VALUES ({marks(9)})", rows)
+    tx.insert("ledger", rows)
     _count(tx, rows, attempts, sign=1)
 
 
@@ -69,30 +69,29 @@ def audit_event(attempt: Attempt) -> Event:
 
 
 def _count(tx: Transaction, rows: Sequence[Row], attempts: Sequence[Attempt], sign: int) -> None:
-    by_route: Tallies = defaultdict(Tally)
-    by_conversation: Tallies = defaultdict(Tally)
+    by_route: Groups = defaultdict(dict)
+    by_conversation: Groups = defaultdict(dict)
     for row, attempt in zip(rows, attempts, strict=True):
         id, _, provider, model, key, project, conversation, outcome, _ = row
-        day = day_of(attempt.at)
-        by_route[day, provider, model, key, project, outcome].add(id, attempt)
-        by_conversation[day, conversation, key, project].add(id, attempt)
-    for sums in (*by_route.values(), *by_conversation.values()):
-        if sign < 0 or sums.input + sums.output + sums.cached + sums.cost + abs(sums.saving) > tally.LARGEST:
-            sums.scale(sign)
-    _add(tx, "spend", ("day", "provider", "model", "key_id", "project", "outcome"), by_route)
-    _add(tx, "conversation_spend", ("day", "conversation", "key_id", "project"), by_conversation)
-    for (day, _, _, key, _, _), sums in by_route.items():
+        day, counts = day_of(attempt.at), tally.counts_of(attempt)
+        if sign < 0:
+            counts = tuple([-count for count in counts])
+        by_route[day, provider, model, key, project, outcome][id] = counts
+        by_conversation[day, conversation, key, project][id] = counts
+    _add(tx, "spend", "day, provider, model, key_id, project, outcome", by_route)
+    _add(tx, "conversation_spend", "day, conversation, key_id, project", by_conversation)
+    for (day, _, _, key, _, _), counted in by_route.items():
         if key:
-            _charge(tx, key, day, attempts[-1].at, sums)
+            _charge(tx, key, day, attempts[-1].at, Tally(*tally.summed([*counted.values()])))
 
 
-def _add(tx: Transaction, table: str, names: tuple[str, ...], tallies: Tallies) -> None:
+def _add(tx: Transaction, table: str, names: str, groups: Groups) -> None:
     sums = ", ".join(f"{column} = {table}.{column} + excluded.{column}" for column in tally.SUMMED)
-    tx.many(
-        f"INSERT INTO {table} VALUES ({marks(len(names) + len(tally.COLUMNS))}) "
-        f"ON CONFLICT ({', '.join(names)}) DO UPDATE SET {sums}, "
+    tx.insert(
+        table,
+        [(*group, *tally.summed([*of.values()]), min(of), max(of)) for group, of in groups.items()],
+        f"ON CONFLICT ({names}) DO UPDATE SET {sums}, "
         f"last_id = CASE WHEN excluded.attempts > 0 THEN excluded.last_id ELSE {table}.last_id END",
-        [(*group, *msgspec.structs.astuple(counted)) for group, counted in tallies.items()],
     )
 
 

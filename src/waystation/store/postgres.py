@@ -11,7 +11,7 @@ from psycopg.adapt import Dumper, Loader
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from waystation.errors import Refusal
-from waystation.store.database import Row
+from waystation.store.database import Row, insertion
 
 # Any number will do, as long as every replica uses it.
 WRITE_LOCK = 0x57415953
@@ -99,6 +99,10 @@ class PostgresConnection:
 
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._link.cursor().executemany(_with_marks(sql), rows)
+
+    def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
+        if rows:
+            self.many(insertion(table, rows[:1], on_conflict)[0], rows)
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self._link.execute(_with_marks(sql), parameters).fetchall()

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from waystation.errors import Refusal
-from waystation.store.database import Row
+from waystation.store.database import Row, insertion
 
 LOCK_WAIT = 5.0
+ROWS_AT_ONCE = (128, 16, 1)
 
 # The write-ahead log grows while a long report reads, and without a limit it never shrinks again.
 _PRAGMAS = f"PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = {16 << 20};"
@@ -49,6 +50,15 @@ class SqliteConnection:
 
     def many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self._link.executemany(sql, rows)
+
+    def insert(self, table: str, rows: Sequence[Row], on_conflict: str = "") -> None:
+        # Every statement hands the interpreter's lock to and fro, at a cost to the requests under way.
+        # Few sizes of statement keep each of them prepared.
+        at = 0
+        for size in ROWS_AT_ONCE:
+            while len(rows) - at >= size:
+                self._link.execute(*insertion(table, rows[at : at + size], on_conflict))
+                at += size
 
     def query(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self._link.execute(sql, parameters).fetchall()

@@ -1,13 +1,18 @@
 """Sums over attempts. They are kept up to date by day, so that a report never reads the ledger itself."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
 
+from waystation.conversation.usage import Usage
 from waystation.store.attempt import NOT_FAILURES, Attempt
 from waystation.store.money import NANO
 
-LARGEST = 10**15  # a million dollars in one batch: only a provider's absurd count reaches it
+LARGEST = 10**15  # a million dollars in one attempt: only a provider's absurd count reaches it
+
+
+Counts = tuple[Any, ...]  # in the order of a Tally's fields
 
 
 class Tally(Struct, gc=False):
@@ -24,37 +29,6 @@ class Tally(Struct, gc=False):
     compared: int = 0  # attempts whose saving is known
     first_token_ms: float = 0.0
     timed: int = 0
-    first_id: int = 0
-    last_id: int = 0
-
-    def add(self, id: int, attempt: Attempt) -> None:
-        self.first_id, self.last_id = self.first_id or id, id
-        self.attempts += 1
-        self.requests += attempt.final
-        self.errors += attempt.outcome not in NOT_FAILURES
-        usage, cost = attempt.usage, attempt.cost
-        if attempt.outcome == "cached":
-            cost = 0
-        else:
-            self.input += usage.input
-            self.output += usage.output
-            self.cached += usage.cached
-            self.estimated += usage.estimated
-            if attempt.first_token_ms is not None:
-                self.first_token_ms += attempt.first_token_ms
-                self.timed += 1
-        if cost is None:
-            self.unpriced += bool(usage.input or usage.output)
-            return
-        self.cost += cost
-        if attempt.asked_cost is not None and usage.input:
-            self.saving += attempt.asked_cost - cost
-            self.compared += 1
-
-    def scale(self, sign: int) -> None:
-        """Turn the sums by `sign`, and hold them within what the database can add up."""
-        for column in SUMMED:
-            setattr(self, column, sign * max(-LARGEST, min(getattr(self, column), LARGEST)))
 
     def view(self) -> dict[str, Any]:
         """What is not known is null, never zero."""
@@ -74,5 +48,35 @@ class Tally(Struct, gc=False):
         }
 
 
-COLUMNS = Tally.__struct_fields__
-SUMMED = COLUMNS[:-2]
+SUMMED = Tally.__struct_fields__
+
+
+def counts_of(attempt: Attempt) -> Counts:
+    usage, cost, waited = attempt.usage, attempt.cost, attempt.first_token_ms
+    asked_cost = attempt.asked_cost if usage.input else None
+    if attempt.outcome == "cached":
+        usage, cost, waited = Usage(), 0, None
+    saving = None if cost is None or asked_cost is None else asked_cost - cost
+    counts = (
+        attempt.final,
+        1,
+        attempt.outcome not in NOT_FAILURES,
+        usage.input,
+        usage.output,
+        usage.cached,
+        cost or 0,
+        cost is None and usage.input + usage.output > 0,
+        usage.estimated,
+        saving or 0,
+        saving is not None,
+        waited or 0.0,
+        waited is not None,
+    )
+    if usage.input + usage.output + usage.cached + (cost or 0) + (asked_cost or 0) > LARGEST:
+        # the database could not add it up
+        return tuple([max(-LARGEST, min(count, LARGEST)) for count in counts])
+    return counts
+
+
+def summed(rows: Sequence[Counts]) -> Counts:
+    return rows[0] if len(rows) == 1 else tuple(map(sum, zip(*rows, strict=True)))
