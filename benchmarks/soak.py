@@ -1,6 +1,6 @@
 """Mixed traffic with faults through a real daemon, checking every reply, the process and the ledger.
 
-    python benchmarks/soak.py [--minutes 20] [--rate 20] [--seed 1]
+    python benchmarks/soak.py [--minutes 20] [--rate 20] [--seed 1] [--postgres]
 
 It needs Linux, for /proc. It exits 1 if anything went wrong.
 """
@@ -8,6 +8,7 @@ It needs Linux, for /proc. It exits 1 if anything went wrong.
 import argparse
 import asyncio
 import itertools
+import json
 import os
 import random
 import statistics
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import aiohttp
@@ -23,26 +25,30 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from soaking import replies
 from soaking.cases import LATE_FAULTS, TIMEOUT, TRIES, Case
+from support.delegation import PATIENT_BREAKER, ask, pair, start_node
 from support.ledger import PRICED
-from support.node import Node
+from support.node import Node, free_port
 from support.provider import MODEL, StrictProvider
 from support.rig import DIALECTS, PATHS
+from support.team import PostgresServer
 
 HANG = 60  # seconds for one request
 RELOAD_EVERY = 10
+ECHO = {"harness": "command", "command": ["cat"], "peers": ["*"]}
 MOST_GROWTH = 1.05  # of memory, from the third quarter of the run to the last
 KEPT_CONNECTIONS = 50  # seconds until the daemon has closed its idle connections to the provider
 
 
 class Soak:
-    def __init__(self, options, provider, home):
+    def __init__(self, options, provider, home, store):
         self.options = options
         self.provider = provider
         self.cases = {}
         self.outcomes = Counter()
         self.problems = []
         self.samples = []
-        self.reloads = 0
+        self.reloads = self.tasks = 0
+        self.store = store
         provider.strict, provider.script = False, self.script
         self.node = Node(home, self.settings(), {"WAYSTATION_LOCAL_SERVERS": ""})
         # The tight key runs out about halfway.
@@ -60,6 +66,8 @@ class Soak:
                 for name in pair
             },
             "model_mapping": {d: [f"{name}/{MODEL}" for name in pair[::order]] for d, pair in names.items()},
+            "store": {"url": self.store},
+            "federation": {"breaker": PATIENT_BREAKER, "workers": {"echo": ECHO}},
             "retry": {"max_attempts": TRIES, "first_delay": 0.05},
         }
 
@@ -67,13 +75,18 @@ class Soak:
         self.provider.requests.clear()
         return self.cases[request.turns[-1].text.split()[0]].answer(request)
 
+    def federate(self, peer):
+        self.peer, self.node.name = peer, "soaked"
+        self.node.call("federation.init", name="soaked", endpoints=[f"wss://127.0.0.1:{free_port()}"])
+        pair(peer, self.node)
+
     async def run(self):
         caps = {"open": {}, "capped": {"maxUsd": 10_000}, "tight": {"maxTokens": self.tight_cap}}
         self.keys = {
             name: self.node.call("keys.create", name=name, **cap)["key"] for name, cap in caps.items()
         }
         self.before = self.measure()
-        chores = [asyncio.create_task(chore) for chore in (self.reload(), self.watch())]
+        chores = [asyncio.create_task(chore) for chore in (self.reload(), self.watch(), self.delegate())]
         session = aiohttp.ClientSession(self.node.url, connector=aiohttp.TCPConnector(limit=0))
         async with session, asyncio.TaskGroup() as group:
             for number in range(int(self.options.minutes * 60 * self.options.rate)):
@@ -93,6 +106,20 @@ class Soak:
             await asyncio.sleep(RELOAD_EVERY)
             self.reloads += bool(turn % 3)
             self.node.configure(self.settings() if turn % 3 else {"providers": "broken"})
+
+    async def delegate(self):
+        """The peer hands over a task each second, and the worker gives it back as its result."""
+        while True:
+            await asyncio.sleep(1)
+            text = f"任务 {self.tasks}"
+            try:
+                task = await asyncio.to_thread(ask, self.peer, self.node, {"task": text})
+                self.expect(
+                    json.loads(task["result"])["payload"] == {"task": text}, f"the task came to {task}"
+                )
+            except Exception as error:
+                self.expect(False, f"task {self.tasks}: {error!r}")
+            self.tasks += 1
 
     async def watch(self):
         while True:
@@ -225,17 +252,20 @@ def main():
     parser.add_argument("--minutes", type=float, default=20)
     parser.add_argument("--rate", type=float, default=20, help="requests a second")
     parser.add_argument("--seed", type=int, default=1)
-    began = time.monotonic()
-    with tempfile.TemporaryDirectory() as home, StrictProvider() as provider:
-        soak = Soak(parser.parse_args(), provider, Path(home))
-        try:
-            soak.node.start()
-            asyncio.run(soak.run())
-            print(f"{len(soak.cases)} requests in {time.monotonic() - began:.0f} s:", dict(soak.outcomes))
-            soak.check_ledger()
-            soak.check_process()
-        finally:
-            soak.node.close()
+    parser.add_argument("--postgres", action="store_true", help="keep the store in a new PostgreSQL server")
+    options, began = parser.parse_args(), time.monotonic()
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        store = stack.enter_context(closing(PostgresServer())).new_database() if options.postgres else None
+        soak = Soak(options, stack.enter_context(StrictProvider()), folder / "soaked", store)
+        stack.callback(soak.node.close)
+        soak.node.start()
+        soak.federate(start_node(stack, folder, "peer"))
+        asyncio.run(soak.run())
+        print(f"{len(soak.cases)} requests in {time.monotonic() - began:.0f} s:", dict(soak.outcomes))
+        print(f"{soak.tasks} tasks from a peer")
+        soak.check_ledger()
+        soak.check_process()
     print(f"{len(soak.problems)} problems")
     return bool(soak.problems)
 
