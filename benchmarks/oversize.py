@@ -204,20 +204,9 @@ GROWING = {
 LIMITS = {
     "limit: body": (lambda n: asking(text(n * MB)), 63, 65, "64 MB"),
     "limit: nesting": (nested, 300, 100_000, "nested too deep"),
-    "limit: header": (
-        lambda n: asking()._replace(headers={"x-session-id": "a" * n}),
-        65_000,
-        66_000,
-        "65536",
-    ),
-    "limit: headers": (
-        lambda n: asking()._replace(headers={f"x-{i}": "a" * 60_000 for i in range(n)}),
-        100,
-        200,
-        "Too many headers",
-    ),
-    "limit: stop sequences": (lambda n: asking(stop_sequences=["a"] * n), 100, 101, "at most 100"),
-    "limit: one stop sequence": (lambda n: asking(stop_sequences=["a" * n]), 1000, 1001, "1,000"),
+    "limit: headers": (lambda n: asking()._replace(headers={"x-session-id": "a" * n}), 500_000, MB, "512 KB"),
+    "limit: stop sequences": (lambda n: asking(stop_sequences=["a"] * n), 100, 101, "<= 100"),
+    "limit: one stop sequence": (lambda n: asking(stop_sequences=["a" * n]), 1000, 1001, "<= 1000"),
     "limit: schema levels": (lambda n: with_schemas(doubling(n)), 11, 40, "$ref"),
     "limit: schema text": (lambda n: with_schemas(doubling(11, "a" * n)), 100, MB, "$ref"),
     "limit: schemas together": (lambda n: with_schemas(doubling(11), n), 2, 2000, "$ref"),

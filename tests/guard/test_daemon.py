@@ -167,3 +167,12 @@ def test_the_gates_command(gateway, tmp_path):
         {"rule": "random", "judged": 1, "wrong": 1, "factor": 1.0}
     ]
     assert "MASK" in gateway.run("gates", "policy", "--reset").stdout
+
+
+def test_a_key_in_a_forwarded_header_or_a_fields_name_reaches_no_provider(rig):
+    rig.reset()
+    token = Maker("names").github_token()
+    answer = rig.post("messages", model="messages", headers={"anthropic-beta": f"one,{token}"}, **{token: 1})
+    sent = rig.provider.requests[-1]
+    assert answer.status == 200 and sent.headers["anthropic-beta"].startswith("one,")
+    assert token not in sent.headers["anthropic-beta"] + sent.raw.decode()

@@ -3,7 +3,7 @@
 import anthropic
 import openai
 import pytest
-from support.provider import Raw
+from support.provider import Raw, delta
 from support.rig import READ, assistant, body_for, text_in, user
 
 CITATION = {
@@ -88,3 +88,27 @@ def test_a_linked_document_is_not_passed_off_as_its_bytes(rig):
     document = {"type": "document", "source": {"type": "url", "url": "https://example.com/a.pdf"}}
     assert text_in(rig.messages([user([document])])) == "Hello."
     assert "https://example.com/a.pdf" in rig.sent["messages"][0]["content"]
+
+
+def test_a_chat_message_keeps_its_unknown_fields_and_an_image_is_an_answer(rig):
+    images = [{"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}]
+    rig.streams(delta(images=images), delta("stop"))
+    whole = rig.post("chat").json()["choices"][0]["message"]
+    streamed = [event["choices"][0]["delta"] for event in rig.post("chat", stream=True).events()]
+    assert whole["images"] == images and {"images": images} in streamed
+    assert rig.post("messages").status == 502
+
+
+def test_what_comes_beside_each_piece_of_text_does_not_hide_a_stop_sequence(rig):
+    pieces = [delta(content=piece, next_month=1) for piece in ("one E", "N", "D two")]
+    rig.streams(*pieces, delta("stop"))
+    events = rig.post("chat", stream=True, stop=["END"]).events()
+    deltas = [event["choices"][0]["delta"] for event in events]
+    assert "".join(each.get("content", "") for each in deltas) == "one "
+    assert deltas.count({"next_month": 1}) == 3
+
+
+def test_a_messages_tool_choice_keeps_its_unknown_fields(rig):
+    choice = {"type": "tool", "name": "read", "next_month": 1}
+    rig.post("messages", model="messages", tools=[READ], tool_choice=choice)
+    assert rig.sent["tool_choice"] == choice

@@ -1,11 +1,23 @@
 """What the fuzzers, the soak and benchmarks/limits.py have found."""
 
+import asyncio
+import gc
+import json
+
+import aiohttp
 import pytest
 from support.provider import Raw, delta
-from support.rig import READ, calls_in, tc, text_in, user
+from support.rig import READ, body_for, calls_in, tc, text_in, user
 
+from waystation.config.load import load
 from waystation.conversation.failure import Failure
 from waystation.dialects.chat.read_reply import ChatReader
+from waystation.router.attempt import Try
+from waystation.router.ticket import Ticket
+from waystation.server.app import App
+from waystation.server.connection import Connections
+from waystation.server.replies import ClientStream
+from waystation.station import Station
 
 TEXT = {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": "Hi."}}
 STOP = {"type": "message_stop"}
@@ -63,7 +75,7 @@ def test_a_citation_with_no_text_is_not_added_to_another_block(rig):
 def test_a_thinking_budget_is_checked_beside_an_effort(rig):
     fields = {"thinking": {"type": "enabled", "budget_tokens": "a"}, "output_config": {"effort": "low"}}
     answer = rig.post("messages", model="messages", **fields)
-    assert answer.status == 400 and "`budget_tokens`" in answer.text
+    assert answer.status == 400 and "`thinking.budget_tokens` must be a whole number" in answer.text
 
 
 def test_a_name_on_every_fragment_leaves_nested_arguments_whole(rig):
@@ -83,10 +95,10 @@ def test_a_stream_that_never_ends_is_given_up():
     assert isinstance(last, Failure) and "256 MB" in last.message
 
 
-@pytest.mark.parametrize("stops", [["a"] * 101, ["a" * 1001]])
-def test_stop_sequences_have_a_limit(rig, stops):
+@pytest.mark.parametrize(("stops", "limit"), [(["a"] * 101, "<= 100."), (["a" * 1001], "<= 1000.")])
+def test_stop_sequences_have_a_limit(rig, stops, limit):
     answer = rig.post("chat", stop=stops)
-    assert answer.status == 400 and "at most 100 sequences" in answer.text
+    assert answer.status == 400 and limit in answer.text
 
 
 @pytest.mark.parametrize(("tools", "status"), [(1, 200), (5, 400)])
@@ -104,3 +116,21 @@ def test_a_client_cannot_fill_the_ledger_with_notes(rig):
     answer = rig.post("messages", [user([{"type": name} for name in names])])
     [row] = rig.node.call("usage.request", requestId=answer.headers["x-request-id"])
     assert len(row["notes"]) == 20 and max(map(len, row["notes"])) == 500
+
+
+@pytest.mark.parametrize("stream", [False, True])
+async def test_an_answered_request_is_freed_without_the_collector(home, provider, stream):
+    (home / "config.yaml").write_text(json.dumps(provider.config()))
+    station = await Station.open(load(None, {"WAYSTATION_LOCAL_SERVERS": ""}), home, None)
+    server = await asyncio.get_running_loop().create_server(Connections(App(station)).accept, "127.0.0.1", 0)
+    url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1/messages"
+    gc.collect()
+    gc.disable()
+    try:
+        async with aiohttp.request("POST", url, json=body_for("messages", stream=stream)) as answer:
+            assert "Hello" in await answer.text()
+        assert not [kept for kept in gc.get_objects() if type(kept) in (Ticket, Try, ClientStream)]
+    finally:
+        gc.enable()
+        server.close()
+        await station.close()

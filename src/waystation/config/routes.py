@@ -1,5 +1,7 @@
 """Providers and routes in the form that the router uses, with the catalog's defaults filled in."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
 from waystation.catalog.model import Model
@@ -20,13 +22,13 @@ class Provider(Struct, frozen=True, eq=False):
     region: str | None
 
 
-class Target(Struct, frozen=True, eq=False):
+class Target(Struct, frozen=True, eq=False, dict=True):
     provider: Provider
     model_id: str
     model: Model
     weight: int = 1
 
-    @property
+    @cached_property
     def name(self) -> str:
         return f"{self.provider.name}/{self.model_id}"
 

@@ -26,6 +26,7 @@ class Annotation(Struct, gc=False):
     """A citation or the like on the current text. Only for a client of the provider's dialect."""
 
     wire: Json
+    ends_text: bool = True  # if not, it may come in the middle of a word
 
 
 class Finish(Struct, gc=False):
@@ -40,14 +41,17 @@ Event = Text | Reasoning | ToolCall | Native | BlockStart | Annotation | Finish 
 
 def joined(events: list[Event]) -> list[Event]:
     """The same reply, with each block's pieces made one."""
+    kinds = list(map(type, events))
+    if kinds.count(Text) < 2 and kinds.count(Reasoning) < 2:
+        return events
     whole: list[Event] = []
     pieces: list[str] = []
-    for event, following in zip(events, [*events[1:], None], strict=False):
+    for event, following in zip(events, [*kinds[1:], None], strict=True):
         if type(event) is not Text and type(event) is not Reasoning:
             whole.append(event)
             continue
         pieces.append(event.text)
-        if type(following) is not type(event) or (isinstance(event, Reasoning) and event.state is not None):
+        if following is not type(event) or (isinstance(event, Reasoning) and event.state is not None):
             whole.append(replace(event, text="".join(pieces)) if len(pieces) > 1 else event)
             pieces.clear()
     return whole

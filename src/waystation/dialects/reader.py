@@ -30,12 +30,14 @@ _REASONS: dict[str, FinishReason] = {
 class ReplyReader(ABC):
     """Bytes in, events out. A failure is the last event, so that what came before it is never lost."""
 
-    def __init__(self, notes: list[str]) -> None:
+    def __init__(self, notes: list[str], keeps_wire: bool = True) -> None:
+        """Only a client of the provider's own dialect has a use for the fields that `keeps_wire` keeps."""
         self.usage: Usage | None = None  # as far as the provider has told it
         self.heard = 0  # events so far, to tell a slow answer from endless heartbeats
         self.over = False
         self.reason: str | None = None  # why the answer ended. Only its usage can still follow
         self._notes = notes
+        self._keeps_wire = keeps_wire
         self._framer = Framer()
         self._events: list[Event] = []
 
@@ -137,10 +139,7 @@ def _message_in(error: Any) -> str | None:
     return error if isinstance(error, str) else None
 
 
-def count(source: Json | None, *keys: str) -> int:
-    """The first of these counts that is there. Providers send null, or nothing, for zero."""
-    if source:
-        for key in keys:
-            if (value := source.get(key)) and isinstance(value, (int, float)) and value > 0:
-                return int(value)
-    return 0
+def count(source: Json | None, key: str) -> int:
+    """Providers send null, or nothing, for zero."""
+    value = source.get(key) if source else None
+    return int(value) if value and type(value) in (int, float) and value > 0 else 0

@@ -3,7 +3,8 @@
 import random
 import re
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from itertools import filterfalse
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
@@ -12,12 +13,21 @@ from waystation.conversation.request import Json
 
 T = TypeVar("T")
 
+Positive = Annotated[int, msgspec.Meta(ge=1)]
+Filled = Annotated[list[Any], msgspec.Meta(min_length=1)]
+# Every delta is searched for each of them.
+_Sequence = Annotated[str, msgspec.Meta(max_length=1000)]
+Stop = _Sequence | Annotated[list[_Sequence], msgspec.Meta(max_length=100)] | None
+
 encode = msgspec.json.Encoder().encode
 _ANY = msgspec.json.Decoder()
 
 # An escaped backslash and a whole pair are matched too, so that the search steps over them.
 _SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
 _NAMES = {str: "a string", int: "a whole number", bool: "true or false", dict: "an object", list: "a list"}
+_JSON_NAMES = dict(
+    zip(("str", "int", "bool", "object", "array"), _NAMES.values(), strict=True), float="a number"
+)
 
 
 def decode(data: bytes | str, decoder: msgspec.json.Decoder[Any] = _ANY) -> Any:
@@ -58,28 +68,24 @@ def maybe(source: Json, key: str, kind: type[T]) -> T | None:
     return value if value is None or type(value) is kind else need(source, key, kind)
 
 
-def number(source: Json, key: str) -> float | None:
-    value: float | None = source.get(key)
-    if value is not None and type(value) not in (int, float):
-        raise invalid(f"`{key}` must be a number.")
-    return value
+def fields_of(source: Json, kind: type[T]) -> T:
+    """The fields that a Struct names, checked all at once. Others are passed over."""
+    try:
+        return msgspec.convert(source, kind)
+    except msgspec.ValidationError as error:
+        raise invalid(_in_plain_words(str(error))) from None
 
 
-def positive(source: Json, key: str) -> int | None:
-    value = maybe(source, key, int)
-    if value is not None and value < 1:
-        raise invalid(f"`{key}` must be at least 1.")
-    return value
+def _in_plain_words(problem: str) -> str:
+    expected = re.fullmatch(r"Expected `(.+?)(?: \| null)?`(.*?)(?:, got `\w+`)? - at `\$\.(.+)`", problem)
+    if not expected:
+        return f"{problem}."
+    kinds = " or ".join([_JSON_NAMES.get(kind, kind) for kind in expected[1].split(" | ")])
+    return f"`{expected[3]}` must be {kinds}{expected[2]}."
 
 
-def stop_sequences(source: Json, key: str) -> list[str]:
-    value = source.get(key) or []
-    values = [value] if type(value) is str else value
-    if type(values) is not list or any(type(item) is not str for item in values):
-        raise invalid(f"`{key}` must be a list of strings.")
-    if values and (len(values) > 100 or max(map(len, values)) > 1000):  # every delta is searched for each
-        raise invalid(f"`{key}` holds at most 100 sequences of 1,000 characters each.")
-    return [item for item in values if item]
+def stop_sequences(stop: Stop) -> list[str]:
+    return list(filter(None, [stop] if isinstance(stop, str) else stop or ()))
 
 
 def each(source: Json, key: str, read: Callable[[Json], T]) -> list[T]:
@@ -87,7 +93,7 @@ def each(source: Json, key: str, read: Callable[[Json], T]) -> list[T]:
     results: list[T] = []
     items = source.get(key)
     if type(items) is not list:
-        return maybe(source, key, list) or results
+        return results if items is None else need(source, key, list)
     try:
         for item in items:
             if type(item) is not dict:
@@ -100,6 +106,10 @@ def each(source: Json, key: str, read: Callable[[Json], T]) -> list[T]:
 
 def without(source: Json, keys: Collection[str]) -> Json:
     return {key: value for key, value in source.items() if key not in keys}
+
+
+def unmapped(source: Json, mapped: frozenset[str]) -> tuple[str, ...]:
+    return tuple(filterfalse(mapped.__contains__, source))
 
 
 def put(body: Json, **fields: object) -> None:

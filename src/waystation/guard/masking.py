@@ -1,7 +1,9 @@
 """Masks a model request, remembering each part's verdict, and restores its reply."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain, repeat
+from functools import partial
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -35,6 +37,7 @@ class _Part(Struct, gc=False):
 
 
 _Fresh = tuple[str, Any, _Part]
+_ENCODED, _REPLACEMENTS, _SIZE = map(attrgetter, ("encoded", "replacements", "size"))
 
 
 class Masked:
@@ -92,51 +95,59 @@ class Masker:
 
     async def mask(self, body: dict[str, Any], provider: str) -> Masked:
         fresh: list[_Fresh] = []
-        parts = {
-            name: self._recall(name, value if type(value) is list else [value], fresh)
-            for name, value in body.items()
-            if type(value) in (str, dict, list)
-        }
+        singles: dict[str, _Part] = {}
+        lists: dict[str, list[_Part]] = {}
+        for name, value in body.items():
+            if type(value) is list:
+                lists[name] = self._recall(name, value, fresh)
+            elif type(value) is str or type(value) is dict:
+                singles[name] = self._part(name, value, fresh, newest=True)
         if fresh:
             await self._scan(fresh, provider)
-        replacements = [found for field in parts.values() for part in field for found in part.replacements]
+        fields, items = dict(body), {}
+        replacements: list[Replacement] = []
+        for name, part in singles.items():
+            fields[name] = Raw(part.encoded)
+            replacements += part.replacements
+        for name, parts in lists.items():
+            items[name] = list(map(_ENCODED, parts))
+            fields[name] = list(map(Raw, items[name]))
+            replacements += chain.from_iterable(map(_REPLACEMENTS, parts))
+            if len(parts) >= _LONG_LIST:
+                self._latest.put((name, parts[0].source), parts, sum(map(_SIZE, parts)))
         if replacements and (blocked := [r for r in replacements if r.action == "BLOCK"]):
             self._record("pii_blocked", "pii", "warn", provider=provider, **names_of(blocked))
             raise blocked_refusal(names_of(blocked)["types"])
-        fields, lists = dict(body), {}
-        for name, field in parts.items():
-            if type(body[name]) is not list:
-                fields[name] = Raw(field[0].encoded)
-                continue
-            encoded = lists[name] = [part.encoded for part in field]
-            fields[name] = list(map(Raw, encoded))
-            if len(field) >= _LONG_LIST:
-                self._latest.put((name, field[0].source), field, sum([part.size for part in field]))
-        return Masked(encode(fields), lists, replacements, self._record)
+        return Masked(encode(fields), items, replacements, self._record)
 
     def _recall(self, name: str, values: list[Any], fresh: list[_Fresh]) -> list[_Part]:
         """The part for each value. Those that have yet to be scanned are also added to `fresh`."""
-        latest = self._latest.get((name, encode(values[0]))) if len(values) >= _LONG_LIST else None
-        version, parts = self._learning.fingerprints.version, []
-        for value, part in zip(values, chain(latest or (), repeat(None)), strict=False):
-            if part is None or part.value is None or part.value != value:
-                source = encode(value)
-                part = self._verdicts.get((name, source))
-            else:
-                source = part.source
-            # History stays as it was sent even if a value in it has since been recognised: changing it
-            # would empty the provider's cache and take nothing back.
-            if part is None or (part.version != version and value is values[-1]):
-                part = _Part(source, source, version)
-                fresh.append((name, value, part))
-            parts.append(part)
+        parts: list[_Part] = []
+        if len(values) >= _LONG_LIST and (latest := self._latest.get((name, encode(values[0])))):
+            for value, part in zip(values[:-1], latest, strict=False):
+                same = part.value is not None and part.value == value
+                parts.append(part if same else self._part(name, value, fresh, newest=False))
+        for value in values[len(parts) :]:
+            parts.append(self._part(name, value, fresh, value is values[-1]))
         return parts
+
+    def _part(self, name: str, value: Any, fresh: list[_Fresh], newest: bool) -> _Part:
+        source, version = encode(value), self._learning.fingerprints.version
+        part = self._verdicts.get((name, source))
+        # History stays as it was sent even if a value in it has since been recognised: changing it
+        # would empty the provider's cache and take nothing back.
+        if part is None or (newest and part.version != version):
+            part = _Part(source, source, version)
+            fresh.append((name, value, part))
+        return part
 
     async def _scan(self, fresh: list[_Fresh], provider: str) -> None:
         """Fill in the fresh parts."""
-        items = [(name, value) for name, value, _ in fresh]
-        small = sum([len(part.source) for _, _, part in fresh]) < LARGEST_INLINE
-        sifted = await run_gate(lambda deadline: self._sieve.sift(items, True, deadline), small)
+        items, size = [], 0
+        for name, value, part in fresh:
+            items.append((name, value))
+            size += len(part.source)
+        sifted = await run_gate(partial(self._sieve.sift, items, True), size < LARGEST_INLINE)
         replacements: list[Replacement] = []
         for (name, value, part), cleaned in zip(fresh, sifted.items, strict=True):
             part.size = len(part.source) + _ENTRY_BYTES

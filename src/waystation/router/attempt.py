@@ -18,7 +18,7 @@ from waystation.router.mend.reply import Mender
 from waystation.router.relay import Deliver, Relay, has_content
 from waystation.router.restoring import Restoring
 from waystation.router.ticket import Ticket
-from waystation.router.upstream import Line, read_all
+from waystation.router.upstream import Line, forwarded, read_all
 
 LEAST_ROOM = 1024
 # For a reservation, new input counts a token for so few bytes, plus the provider's template.
@@ -43,7 +43,10 @@ class Try:
         self.refused = False  # it was sent, and no status has said that an answer follows
         self.received: list[bytes] | None = None  # kept only for a snapshot
         self.max_tokens = self._output_limit()
-        self._reader = DIALECTS[target.provider.protocol].reader(self.notes)
+        self._forwarded: dict[str, str] = {}
+        self._final_usage: Usage | None = None
+        self._same = ticket.request.dialect == target.provider.protocol
+        self._reader = DIALECTS[target.provider.protocol].reader(self.notes, self._same)
 
     async def prepare(self, guard: Guard, described: Mapping[str, str]) -> None:
         """Make the exact bytes to send."""
@@ -52,11 +55,14 @@ class Try:
         if request.max_tokens and self.max_tokens and self.max_tokens < request.max_tokens:
             self.notes.append(f"lowered the output limit to {self.max_tokens}")
         self.body, tools = fit(request, self.target, self.max_tokens, described, self.notes)
+        if self._same:  # the client chose these, and only a provider of its own dialect gets them
+            self._forwarded = {name: guard.label(value) for name, value in forwarded(self.ticket.headers)}
+            if request.unmapped:
+                self.body = {guard.label(name): value for name, value in self.body.items()}
         self.masked = await guard.mask(self.body, provider.name)
         self.masked_types = self.masked.types
         self.mender = Mender(request, self.target, tools, self.notes)
         self.restoring = Restoring(self.masked)
-        self._same = request.dialect == provider.protocol
         self.prefix = prefix_of(self.target.name, self.key, self.body, self.masked, self._same)
         if self.conversation.sent:
             self.cache_miss = why_cache_misses(self.conversation.sent, self.prefix)
@@ -74,9 +80,8 @@ class Try:
     async def run(self, line: Line, deliver: Deliver | None) -> list[Event]:
         """Deliver all but the reply's last events, and return those. Raises Failure."""
         self._deliver = deliver
-        headers = self.ticket.headers if self._same else None
         try:
-            events = await line.call(self.key, self.masked.body, headers, self._on_sent, self._read)
+            events = await line.call(self.key, self.masked.body, self._forwarded, self._on_sent, self._read)
         except Failure as failure:
             events = [failure]
         if isinstance(last := events[-1], Failure):
@@ -87,10 +92,14 @@ class Try:
                 deliver(events[:-1])
             raise last
         assert isinstance(last, Finish)
-        last.usage = self.usage(finished=True)
+        last.usage = self._final_usage = self._usage(finished=True)
         return events
 
-    def usage(self, finished: bool = False) -> Usage:
+    @property
+    def usage(self) -> Usage:
+        return self._final_usage or self._usage(finished=False)
+
+    def _usage(self, finished: bool) -> Usage:
         """The provider's count, with an estimate in place of whatever it has not told."""
         told = self._reader.usage
         if not self.billable:
@@ -121,8 +130,8 @@ class Try:
     def _pass_on(self, events: list[Event], data: bytes) -> list[Event]:
         if self.received is not None:
             self.received.append(data)
-        if self.first_token is None and any(not isinstance(event, Failure) for event in events):
-            self.first_token = time.perf_counter() if has_content(events) or self._reader.over else None
+        if self.first_token is None and events and type(events[0]) is not Failure:
+            self.first_token = time.perf_counter() if self._reader.over or has_content(events) else None
         return self.restoring.feed(self.mender.feed(events))
 
     def _output_limit(self) -> int | None:

@@ -56,7 +56,9 @@ def _opening(ticket: Ticket) -> str:
 
 
 def prefix_of(target: str, key: str, body: Json, masked: Masked, has_markers: bool) -> Prefix:
-    parts = {name: array("q", [hash(repr(body[name]))]) for name in _SETTINGS if name in body}
+    parts = {}
+    for name in filter(body.__contains__, _SETTINGS):
+        parts[name] = array("q", [hash(repr(body[name]))])
     for name, items in masked.items.items():
         if name in _HISTORY:
             plain = (

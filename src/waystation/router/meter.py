@@ -43,7 +43,8 @@ class Meter:
         row.asked_model, row.model = label(row.asked_model), label(row.model)
         if attempt.ticket.named and row.conversation:
             row.conversation = label(row.conversation)
-        row.notes = tuple(map(label, row.notes))
+        if row.notes:
+            row.notes = tuple(map(label, row.notes))
         self._trace.attempt(attempt, row)
         if reservation is None:
             self._store.ledger.record(row)
@@ -59,7 +60,7 @@ def row_of(
     attempt: Try, number: int, reason: str, outcome: str, error: str = "", final: bool = True
 ) -> Attempt:
     ticket, target = attempt.ticket, attempt.target
-    usage = attempt.usage(finished=outcome == "ok")
+    usage = attempt.usage
     price = target.model.price
     asked_price = price if ticket.asked in (target.model_id, target.name) else listed_price(ticket.asked)
     return Attempt(
@@ -82,7 +83,7 @@ def row_of(
         first_token_ms=attempt.first_token and (attempt.first_token - attempt.began) * 1000,
         duration_ms=(time.perf_counter() - attempt.began) * 1000,
         masked=attempt.masked_types,
-        notes=tuple([note[:LONGEST_NOTE] for note in attempt.notes[:MOST_NOTES]]),
+        notes=tuple([note[:LONGEST_NOTE] for note in attempt.notes[:MOST_NOTES]]) if attempt.notes else (),
         cache_miss=attempt.cache_miss,
         error=error,
         final=final,

@@ -18,7 +18,7 @@ class ReasoningMemory:
         self._by_call: Lru[tuple[str | None, str], list[Reasoning]] = Lru(REMEMBERED_BYTES)
 
     def remember(self, owner: str | None, reply: list[Event]) -> None:
-        if not any(type(event) is Reasoning for event in reply):
+        if Reasoning not in map(type, reply):
             return
         whole = joined(reply)
         reasoning = [event for event in whole if type(event) is Reasoning]

@@ -74,4 +74,4 @@ class Relay:
 
 
 def has_content(events: list[Event]) -> bool:
-    return any(type(event) is Text or (type(event) is Reasoning and event.text) for event in events)
+    return Text in map(type, events) or any(type(event) is Reasoning and event.text for event in events)

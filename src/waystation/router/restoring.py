@@ -1,6 +1,7 @@
 """Masked values go back into a reply's text and tool calls, and nowhere else."""
 
 import re
+from functools import cached_property
 
 from msgspec.structs import replace
 
@@ -9,7 +10,7 @@ from waystation.conversation.reply import Event
 from waystation.conversation.request import ToolCall
 from waystation.dialects.wire import decode, dumps
 from waystation.errors import Refusal
-from waystation.guard.masking import Masked
+from waystation.guard.masking import Masked, Restorer
 from waystation.router.mend.text import TextFilter, as_text
 
 _SEARCH = re.compile(r"web_?search", re.IGNORECASE)  # its query would go to a search engine
@@ -18,7 +19,10 @@ _SEARCH = re.compile(r"web_?search", re.IGNORECASE)  # its query would go to a s
 class Restoring(TextFilter):
     def __init__(self, masked: Masked) -> None:
         self._masked = masked
-        self._restorer = masked.restorer()
+
+    @cached_property
+    def _restorer(self) -> Restorer:
+        return self._masked.restorer()
 
     def feed(self, events: list[Event]) -> list[Event]:
         # With nothing masked there is still a made-up placeholder in a call to catch.

@@ -1,9 +1,10 @@
 """A request's way from a client to an answer: choose, try, and try again."""
 
 import asyncio
+import itertools
 import zlib
-from collections import Counter
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -53,7 +54,7 @@ class Router:
         self._conversations = Conversations()
         self._reasoning = ReasoningMemory()
         self._descriptions = Descriptions()
-        self._turns: Counter[str] = Counter()
+        self._turns: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
@@ -191,17 +192,15 @@ class Router:
     def _next_turn(self, ticket: Ticket, route: Route) -> int:
         if self._config.settings.store.url:  # replicas share no counter, and must agree
             return zlib.crc32(ticket.conversation.encode())
-        name = route[0][0].name
-        self._turns[name] += 1
-        return self._turns[name] - 1
+        return next(self._turns[route[0][0].name])
 
     def _answered(self, attempt: Try) -> None:
         self.health.succeeded(attempt.target, attempt.key)
         self._reasoning.remember(attempt.ticket.key_id, attempt.mender.sent)
-        usage = attempt.usage(finished=True)
-        attempt.conversation.sent, attempt.conversation.told_full = attempt.prefix, False
-        attempt.conversation.window = attempt.target.model.context_window
-        attempt.conversation.counted = None if usage.estimated else usage.input
+        conversation, usage = attempt.conversation, attempt.usage
+        conversation.sent, conversation.told_full = attempt.prefix, False
+        conversation.window = attempt.target.model.context_window
+        conversation.counted = None if usage.estimated else usage.input
 
     def _taught(self, target: Target) -> Target:
         model = self._learned.get(target.name) if self._learned else None

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from functools import cached_property
+from operator import attrgetter
 from urllib.parse import unquote
 
 from waystation.client_setup import without_alias
@@ -14,6 +15,7 @@ from waystation.store.keys import ClientKey
 
 LONGEST_LABEL = 300
 _CONVERSATION_HEADERS = ("x-claude-code-session-id", "thread-id", "session-id", "x-session-id")
+_ROLE = attrgetter("role")
 
 
 class Ticket:
@@ -35,7 +37,7 @@ class Ticket:
         self.named = bool(named)  # the client chose the conversation's name
         self.conversation = _label(named) if named else _name_from_opening(request)
         # With no name to go by, two requests that open alike are two conversations until one is answered.
-        self.opens = not named and not any(message.role == "assistant" for message in request.messages)
+        self.opens = not named and "assistant" not in map(_ROLE, request.messages)
 
     @cached_property
     def tokens(self) -> int:

@@ -39,13 +39,12 @@ class Line:
         self,
         key: str,
         body: bytes,
-        client_headers: Mapping[str, str] | None,
+        headers: Mapping[str, str],
         on_sent: Callable[[], None],
         read: Callable[[Connection], Awaitable[T]],
     ) -> T:
         """Wait for a turn, send, and give a response that holds an answer to `read`. Raises Failure."""
-        forwarded = _forwarded(client_headers) if client_headers else None
-        head = self._head(key, forwarded) if forwarded else self._heads[key]
+        head = self._head(key, headers) if headers else self._heads[key]
         await self._queue.enter()
         connection, answered = None, False
         try:
@@ -73,12 +72,10 @@ class Line:
             if connection:
                 self._pool.release(connection, answered)
 
-    def _head(self, key: str, forwarded: Mapping[str, str]) -> bytes:
+    def _head(self, key: str, added: Mapping[str, str]) -> bytes:
         headers, query = credentials(self._provider, key)
         fixed = {"content-type": "application/json", "accept-encoding": "identity"}
-        return self._pool.head(
-            endpoint(self._provider).update_query(query), {**headers, **forwarded, **fixed}
-        )
+        return self._pool.head(endpoint(self._provider).update_query(query), {**headers, **added, **fixed})
 
 
 class Upstream:
@@ -146,12 +143,12 @@ def endpoint(provider: Provider) -> URL:
     return base.with_path(path + DIALECTS[provider.protocol].path, keep_query=True)
 
 
-def _forwarded(headers: Mapping[str, str]) -> dict[str, str]:
+def forwarded(headers: Mapping[str, str]) -> list[tuple[str, str]]:
     kept = {name: headers[name] for name in _FORWARDED if name in headers}
     if betas := kept.pop("anthropic-beta", None):
         # That one says the request is under a subscription login, and it never is.
         kept["anthropic-beta"] = ",".join(beta for beta in betas.split(",") if "oauth" not in beta)
-    return {name: value for name, value in kept.items() if value and value.isascii()}
+    return [(name, value) for name, value in kept.items() if value and value.isascii()]
 
 
 def _retry_after(headers: Mapping[bytes, bytes]) -> float | None:

@@ -1,11 +1,11 @@
 """A provider's Chat Completions reply, to events."""
 
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from waystation.conversation.reply import Annotation
+from waystation.conversation.reply import Annotation, Event
 from waystation.conversation.request import Json, Reasoning, Text, ToolCall
 from waystation.conversation.usage import Usage
 from waystation.dialects.reader import ReplyReader, count, provider_failure
@@ -26,6 +26,7 @@ class _Fragment(Struct, gc=False):
 
 
 class _Delta(Struct, gc=False):
+    role: Any = None
     content: str | list[Json] | None = None
     refusal: str | None = None
     reasoning_content: str | None = None
@@ -38,9 +39,16 @@ class _Delta(Struct, gc=False):
     annotations: list[Json] | None = None
 
 
-class _Choice(Struct, gc=False):
-    delta: _Delta | None = None
-    message: _Delta | None = None
+class _UsualDelta(_Delta, forbid_unknown_fields=True):
+    pass
+
+
+D = TypeVar("D", bound=_Delta)
+
+
+class _Choice(Struct, Generic[D], gc=False):
+    delta: D | None = None
+    message: D | None = None
     finish_reason: str | None = None
     stop_reason: Any = None  # the stop sequence that matched, where a server tells it
     logprobs: Json | None = None
@@ -48,15 +56,16 @@ class _Choice(Struct, gc=False):
     error: Any = None
 
 
-class _Chunk(Struct, gc=False):
-    choices: list[_Choice] | None = None
+class _Chunk(Struct, Generic[D], gc=False):
+    choices: list[_Choice[D]] | None = None
     usage: Json | None = None
     error: Any = None
     base_resp: Json | None = None
     message: Any = None
 
 
-_CHUNK = msgspec.json.Decoder(_Chunk)
+_CHUNK = msgspec.json.Decoder(_Chunk[_Delta])
+_USUAL_CHUNK = msgspec.json.Decoder(_Chunk[_UsualDelta])
 _OURS = ("id", "object", "created", "model", "choices")
 
 
@@ -69,15 +78,16 @@ class _OpenCall(Struct):
 
 
 class ChatReader(ReplyReader):
-    def __init__(self, notes: list[str]) -> None:
-        super().__init__(notes)
+    def __init__(self, notes: list[str], keeps_wire: bool = True) -> None:
+        super().__init__(notes, keeps_wire)
         self._calls: list[_OpenCall] = []
         self._by_id: dict[str, _OpenCall] = {}
         self._by_index: dict[int | None, _OpenCall] = {}
         self._state: Json = {}
         self._stop_sequence: str | None = None
         self._wire: Json = {}
-        self._has_choices = self._whole = False
+        self._decoder = _USUAL_CHUNK if keeps_wire else _CHUNK
+        self._has_choices = self._whole = self._has_unknown = False
 
     def _read_whole(self, body: bytes) -> None:
         self._whole = True
@@ -90,10 +100,15 @@ class ChatReader(ReplyReader):
         if payload == b"[DONE]":
             self._conclude()
             return
-        chunk: _Chunk = decode(payload, _CHUNK)
+        try:
+            chunk: _Chunk[_Delta] = decode(payload, self._decoder)
+        except msgspec.ValidationError:
+            chunk = decode(payload, _CHUNK)
+            self._decoder, self._has_unknown = _CHUNK, True
         if chunk.usage:
             self._count(chunk.usage)
-            self._wire = without(decode(payload), _OURS)
+            if self._keeps_wire:
+                self._wire = without(decode(payload), _OURS)
         if chunk.error or (chunk.base_resp and chunk.base_resp.get("status_code")):
             raise provider_failure(200, payload)
         if not chunk.choices:
@@ -105,8 +120,12 @@ class ChatReader(ReplyReader):
         choice = chunk.choices[0]
         if delta := (self._whole and choice.message) or choice.delta or choice.message:
             self._delta(delta, delta is choice.message)
+            if self._has_unknown:
+                self._unknown(
+                    decode(payload)["choices"][0]["message" if delta is choice.message else "delta"]
+                )
         if choice.logprobs:
-            self._events.append(Annotation({"logprobs": choice.logprobs}))
+            self._events.append(Annotation({"logprobs": choice.logprobs}, ends_text=False))
         if choice.usage:
             self._count(choice.usage)
         if choice.error:
@@ -139,7 +158,12 @@ class ChatReader(ReplyReader):
         if delta.extra_content:
             self._state["extra_content"] = delta.extra_content
         if delta.annotations:
-            self._events.append(Annotation({"annotations": delta.annotations}))
+            self._events.append(Annotation({"annotations": delta.annotations}, ends_text=False))
+
+    def _unknown(self, delta: Json) -> None:
+        known = _Delta.__struct_fields__
+        if fields := {name: value for name, value in delta.items() if value and name not in known}:
+            self._events.append(Annotation(fields, ends_text=False))
 
     def _append(self, kind: type[Text] | type[Reasoning], text: str) -> None:
         """Pieces that arrive in one read leave as one, which is most of the saving on a fast stream."""
@@ -197,31 +221,24 @@ class ChatReader(ReplyReader):
         return known
 
     def _count(self, usage: Json) -> None:
-        details = usage.get("prompt_tokens_details")
-        prompt = count(usage, "prompt_tokens")
-        counted = Usage(
-            prompt,
-            # Some providers bill reasoning that only the total shows.
-            max(count(usage, "completion_tokens"), count(usage, "total_tokens") - prompt if prompt else 0),
-            count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens", "cached_tokens"),
-            count(details, "cache_write_tokens", "cache_creation_input_tokens"),
-            count(usage.get("completion_tokens_details"), "reasoning_tokens"),
-        )
+        counted = Usage(count(usage, "prompt_tokens"), count(usage, "completion_tokens"))
+        if counted.input:  # some providers bill reasoning that only the total shows
+            counted.output = max(counted.output, count(usage, "total_tokens") - counted.input)
+        if "prompt_cache_hit_tokens" in usage or "cached_tokens" in usage:
+            counted.cached = count(usage, "prompt_cache_hit_tokens") or count(usage, "cached_tokens")
+        if details := usage.get("prompt_tokens_details"):
+            counted.cached = count(details, "cached_tokens") or counted.cached
+            written = count(details, "cache_write_tokens")
+            counted.cache_write = written or count(details, "cache_creation_input_tokens")
+        if details := usage.get("completion_tokens_details"):
+            counted.reasoning = count(details, "reasoning_tokens")
         if counted.input or counted.output:
             self.usage = counted
 
     def _conclude(self) -> None:
-        calls = [call for call in self._calls if call.pieces or ((call.id or call.name) and not call.repeats)]
-        if any(signatures := [call.signature for call in calls]):
-            self._state["calls"] = signatures
-        if details := self._state.get("reasoning_details"):
-            ids = [call.id for call in calls]
-            if any(detail.get("id") in ids for detail in details):
-                self._state["ids"] = ids  # a signature names its call, whose id the client may not get
         held = len(self._events)
-        if self._state:
-            self._events.append(Reasoning("", self._state))
-        self._events += [ToolCall(call.id, call.name, "".join(call.pieces)) for call in calls]
+        if self._calls or self._state:
+            self._events += self._held_back()
         try:
             reason = "stop_sequence" if self._stop_sequence and self.reason == "stop" else self.reason
             self._finish(reason or "stop", self._stop_sequence, self._wire)
@@ -229,6 +246,18 @@ class ChatReader(ReplyReader):
         finally:
             if not self.over:  # the reason was a failure, so its calls must not run
                 del self._events[held:]
+
+    def _held_back(self) -> list[Event]:
+        """The calls, and the reasoning state that may sign them."""
+        calls = [call for call in self._calls if call.pieces or ((call.id or call.name) and not call.repeats)]
+        if any(signatures := [call.signature for call in calls]):
+            self._state["calls"] = signatures
+        if details := self._state.get("reasoning_details"):
+            ids = [call.id for call in calls]
+            if any(detail.get("id") in ids for detail in details):
+                self._state["ids"] = ids  # a signature names its call, whose id the client may not get
+        state = [Reasoning("", self._state)] if self._state else []
+        return [*state, *(ToolCall(call.id, call.name, "".join(call.pieces)) for call in calls)]
 
     def open_arguments(self) -> str:
         return "".join([piece for call in self._calls for piece in call.pieces])

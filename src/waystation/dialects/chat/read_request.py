@@ -1,5 +1,7 @@
 """A client's Chat Completions request, to the neutral form."""
 
+from msgspec import Struct
+
 from waystation.conversation.request import (
     Json,
     Media,
@@ -14,7 +16,19 @@ from waystation.conversation.request import (
     ToolResult,
 )
 from waystation.dialects import openai
-from waystation.dialects.wire import dumps, each, invalid, maybe, need, number, positive, stop_sequences
+from waystation.dialects.wire import (
+    Filled,
+    Positive,
+    Stop,
+    dumps,
+    each,
+    fields_of,
+    invalid,
+    maybe,
+    need,
+    stop_sequences,
+    unmapped,
+)
 
 # The fields that are written anew for every provider.
 REWRITTEN = frozenset(
@@ -26,36 +40,53 @@ _MAPPED = REWRITTEN | {"reasoning_effort", "response_format", "n", "thinking", "
 STATE_FIELDS = ("reasoning_details", "encrypted_content", "extra_content")
 
 
+class _Fields(Struct, gc=False):
+    model: str
+    messages: Filled
+    n: int | None = None
+    stream: bool | None = None
+    stream_options: Json | None = None
+    parallel_tool_calls: bool | None = None
+    max_completion_tokens: Positive | None = None
+    max_tokens: Positive | None = None
+    temperature: int | float | None = None
+    top_p: int | float | None = None
+    stop: Stop = None
+    reasoning_effort: str | None = None
+    thinking: Json | None = None
+    enable_thinking: bool | None = None
+    response_format: Json | None = None
+    prompt_cache_key: str | None = None
+
+
 def read_request(body: Json) -> Request:
-    if not need(body, "messages", list):
-        raise invalid("`messages` must hold at least one message.")
-    if (maybe(body, "n", int) or 1) != 1:
+    fields = fields_of(body, _Fields)
+    if (fields.n or 1) != 1:
         raise invalid("`n` above 1 is not supported. Send one request for each answer.")
-    maybe(body, "stream_options", dict)
-    thinking, effort = openai.read_effort(maybe(body, "reasoning_effort", str))
-    if switch := maybe(body, "thinking", dict):
-        thinking = switch.get("type") != "disabled"
-    elif body.get("enable_thinking") is not None:
-        thinking = need(body, "enable_thinking", bool)
+    thinking, effort = openai.read_effort(fields.reasoning_effort)
+    if fields.thinking:
+        thinking = fields.thinking.get("type") != "disabled"
+    elif fields.enable_thinking is not None:
+        thinking = fields.enable_thinking
     functions = each(body, "functions", lambda function: openai.read_tool(function, {}, custom=False))
     return Request(
         dialect="chat",
-        model=need(body, "model", str),
+        model=fields.model,
         messages=each(body, "messages", _message),
-        stream=bool(maybe(body, "stream", bool)),
+        stream=bool(fields.stream),
         tools=each(body, "tools", _tool) + functions,
         tool_choice=openai.read_tool_choice(body.get("tool_choice") or body.get("function_call")),
-        parallel_calls=False if functions else maybe(body, "parallel_tool_calls", bool),
-        max_tokens=positive(body, "max_completion_tokens") or positive(body, "max_tokens"),
-        temperature=number(body, "temperature"),
-        top_p=number(body, "top_p"),
-        stop=stop_sequences(body, "stop"),
+        parallel_calls=False if functions else fields.parallel_tool_calls,
+        max_tokens=fields.max_completion_tokens or fields.max_tokens,
+        temperature=fields.temperature,
+        top_p=fields.top_p,
+        stop=stop_sequences(fields.stop),
         thinking=thinking,
         effort=effort,
-        output=openai.read_output_format(maybe(body, "response_format", dict)),
-        conversation=maybe(body, "prompt_cache_key", str) or "",
+        output=openai.read_output_format(fields.response_format),
+        conversation=fields.prompt_cache_key or "",
         wire=body,
-        unmapped=tuple([key for key in body if key not in _MAPPED]),
+        unmapped=unmapped(body, _MAPPED),
     )
 
 

@@ -87,20 +87,21 @@ class _History:
         self._needs_reasoning = model.reasoning_replay == "required"
 
     def write(self, messages: list[Message]) -> list[Json]:
-        first = next((n for n, message in enumerate(messages) if message.role != "system"), len(messages))
+        first, system = 0, []
+        while first < len(messages) and messages[first].role == "system":
+            system += messages[first].parts
+            first += 1
         if first:
-            parts = [part for message in messages[:first] for part in message.parts]
-            self._written.append({**self._kept(messages[0]), "role": "system", "content": self._flat(parts)})
+            self._add(messages[0], "system", self._flat(system))
         for message in messages[first:]:
             if message.role == "tool":
                 self._results(message.parts)
             elif message.role == "assistant":
                 self._assistant(message)
+            elif message.role == "user":
+                self._add(message, "user", self._content(message.parts))
             else:
-                content = self._content if message.role == "user" else self._flat
-                self._written.append(
-                    {**self._kept(message), "role": message.role, "content": content(message.parts)}
-                )
+                self._add(message, "system", self._flat(message.parts))
         return self._written
 
     def _assistant(self, message: Message) -> None:
@@ -117,7 +118,7 @@ class _History:
         text = self._flat(spoken)
         if not text and not self._calls:
             return
-        written = {**self._kept(message), "role": "assistant", "content": text or None}
+        written = self._add(message, "assistant", text or None)
         signatures = self._reasoning(written, reasoning) if reasoning or self._needs_reasoning else []
         calls = list(map(self._call, self._calls))
         for number, signature in enumerate(signatures[: len(calls)]):
@@ -128,7 +129,6 @@ class _History:
             if not signatures:
                 calls[0] |= self._model.unsigned_call
             written["tool_calls"] = calls
-        self._written.append(written)
 
     def _reasoning(self, written: Json, reasoning: list[Reasoning]) -> list[Json | None]:
         """Put reasoning on the message, and return the signatures that belong on its calls."""
@@ -182,8 +182,12 @@ class _History:
         if media:
             self._written.append({"role": "user", "content": self._content(media)})
 
-    def _kept(self, message: Message) -> Json:
-        return without(message.wire, _REWRITTEN_IN_MESSAGE) if self._same and message.wire else {}
+    def _add(self, message: Message, role: str, content: str | list[Json] | None) -> Json:
+        written: Json = {"role": role, "content": content}
+        if self._same and message.wire:
+            written = without(message.wire, _REWRITTEN_IN_MESSAGE) | written
+        self._written.append(written)
+        return written
 
     def _flat(self, parts: list[Part]) -> str | list[Json]:
         """One string, which every provider takes, unless that would lose the client's cache markers."""
@@ -192,7 +196,7 @@ class _History:
         return text_of(parts)
 
     def _content(self, parts: list[Part]) -> str | list[Json]:
-        if self._model.content == "text" or (len(parts) == 1 and type(parts[0]) is Text):
+        if (len(parts) == 1 and type(parts[0]) is Text) or self._model.content == "text":
             return self._flat(parts)
         return [self._part(part) for part in parts]
 

@@ -10,8 +10,8 @@ _OURS = ("id", "type", "role", "model", "content", "stop_sequence", "usage")
 
 
 class MessagesReader(ReplyReader):
-    def __init__(self, notes: list[str]) -> None:
-        super().__init__(notes)
+    def __init__(self, notes: list[str], keeps_wire: bool = True) -> None:
+        super().__init__(notes, keeps_wire)
         # By index: each open block, and the pieces of its JSON, signature or other content.
         self._open: dict[int, tuple[Json, list[str]]] = {}
         self._message: Json = {}

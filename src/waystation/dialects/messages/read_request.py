@@ -1,5 +1,9 @@
 """A client's Messages request, to the neutral form."""
 
+from typing import Any
+
+from msgspec import Struct
+
 from waystation.conversation.request import (
     Json,
     Media,
@@ -18,7 +22,19 @@ from waystation.conversation.request import (
     text_of,
 )
 from waystation.dialects import carried
-from waystation.dialects.wire import dumps, each, invalid, maybe, need, number, positive, stop_sequences
+from waystation.dialects.wire import (
+    Filled,
+    Positive,
+    Stop,
+    dumps,
+    each,
+    fields_of,
+    invalid,
+    maybe,
+    need,
+    stop_sequences,
+    unmapped,
+)
 
 # The fields that are written anew for every provider.
 REWRITTEN = frozenset(
@@ -29,34 +45,58 @@ _MAPPED = REWRITTEN | {"thinking", "output_config", "output_format"}
 _CHOICES = {"auto": ToolChoice("auto"), "none": ToolChoice("none"), "any": ToolChoice("required")}
 
 
+class _Thinking(Struct, gc=False):
+    type: Any = "disabled"
+    budget_tokens: int | None = None
+
+
+class _Format(Struct, gc=False):
+    schema: Json | None = None
+
+
+class _Output(Struct, gc=False):
+    format: _Format | None = None
+    effort: str | None = None
+
+
+class _Fields(Struct, gc=False):
+    model: str
+    messages: Filled
+    stream: bool | None = None
+    max_tokens: Positive | None = None
+    temperature: int | float | None = None
+    top_p: int | float | None = None
+    stop_sequences: Stop = None
+    tool_choice: Json | None = None
+    thinking: _Thinking | None = None
+    output_config: _Output | None = None
+    output_format: _Format | None = None
+
+
 def read_request(body: Json) -> Request:
+    fields = fields_of(body, _Fields)
     messages = [Message("system", parts)] if (parts := _content(body, "system")) else []
-    if not need(body, "messages", list):
-        raise invalid("`messages` must hold at least one message.")
     for turn in each(body, "messages", _message):
         messages += turn
-    thinking = maybe(body, "thinking", dict) or {}
-    budget = maybe(thinking, "budget_tokens", int)
-    output = maybe(body, "output_config", dict) or {}
-    form = maybe(output, "format", dict) or maybe(body, "output_format", dict)
-    choice = maybe(body, "tool_choice", dict)
+    thinking, output, choice = fields.thinking, fields.output_config, fields.tool_choice
+    form = (output and output.format) or fields.output_format
     return Request(
         dialect="messages",
-        model=need(body, "model", str),
+        model=fields.model,
         messages=messages,
-        stream=bool(maybe(body, "stream", bool)),
+        stream=bool(fields.stream),
         tools=each(body, "tools", _tool),
         tool_choice=_tool_choice(choice) if choice else None,
         parallel_calls=False if choice and choice.get("disable_parallel_tool_use") else None,
-        max_tokens=positive(body, "max_tokens"),
-        temperature=number(body, "temperature"),
-        top_p=number(body, "top_p"),
-        stop=stop_sequences(body, "stop_sequences"),
-        thinking=thinking.get("type", "disabled") != "disabled",
-        effort=maybe(output, "effort", str) or _effort_for(budget),
-        output=OutputFormat(maybe(form, "schema", dict)) if form else None,
+        max_tokens=fields.max_tokens,
+        temperature=fields.temperature,
+        top_p=fields.top_p,
+        stop=stop_sequences(fields.stop_sequences),
+        thinking=thinking is not None and thinking.type != "disabled",
+        effort=(output and output.effort) or (_effort_for(thinking.budget_tokens) if thinking else None),
+        output=OutputFormat(form.schema) if form else None,
         wire=body,
-        unmapped=tuple([key for key in body if key not in _MAPPED]),
+        unmapped=unmapped(body, _MAPPED),
     )
 
 
@@ -67,17 +107,18 @@ def _effort_for(budget: int | None) -> str | None:
 
 
 def _message(message: Json) -> list[Message]:
-    role = message.get("role")
-    if message.get("content") is None:
+    role, content = message.get("role"), message.get("content")
+    if content is None:
         raise invalid("`content` must be a string or a list of blocks.")
     parts = _content(message, "content")
     if role == "assistant" or role == "system":
         return [Message(role, parts, message)]
     if role != "user":
         raise invalid("`role` must be `user`, `assistant` or `system`.")
-    kinds = set(map(type, parts))
-    if ToolResult not in kinds or len(kinds) == 1:
-        return [Message("tool" if ToolResult in kinds else "user", parts, message)]
+    if type(content) is str or ToolResult not in (kinds := set(map(type, parts))):
+        return [Message("user", parts, message)]
+    if len(kinds) == 1:
+        return [Message("tool", parts, message)]
     results: list[Part] = [part for part in parts if type(part) is ToolResult]
     rest: list[Part] = [part for part in parts if type(part) is not ToolResult]
     return [Message("tool", results, message), Message("user", rest, message)]

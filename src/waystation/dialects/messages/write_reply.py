@@ -49,13 +49,13 @@ class MessagesWriter(ReplyWriter):
         assert isinstance(finish, Finish)
         content: list[Json] = []
         for event in blocks:
-            if isinstance(event, Annotation):
+            if isinstance(event, Text):
+                content.append({**self._text_fields, "type": "text", "text": event.text})
+            elif isinstance(event, Annotation):
                 if content and content[-1]["type"] == "text":
                     content[-1].setdefault("citations", []).append(event.wire)
             elif isinstance(event, BlockStart):
                 self._text_fields = event.wire
-            elif isinstance(event, Text):
-                content.append(self._text_fields | _whole_block(event))
             elif isinstance(event, Reasoning | ToolCall | Native):
                 content.append(_whole_block(event))
         return {**(finish.wire or {}), **self._message(content), **_ending(finish), "usage": _usage(finish)}
@@ -155,10 +155,8 @@ class MessagesWriter(ReplyWriter):
         }
 
 
-def _whole_block(part: Text | Reasoning | ToolCall | Native) -> Json:
+def _whole_block(part: Reasoning | ToolCall | Native) -> Json:
     match part:
-        case Text():
-            return {"type": "text", "text": part.text}
         case Reasoning() if _is_redacted(part):
             return {"type": "redacted_thinking", **(part.state or {})}
         case Reasoning():

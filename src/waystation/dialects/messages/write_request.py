@@ -168,7 +168,9 @@ def _tool_choice(request: Request) -> Json | None:
     if not request.tools or (choice is None and request.parallel_calls is not False):
         return None
     mode = choice.mode if choice else "auto"
-    written: Json = {"type": {"required": "any", "named": "tool"}.get(mode, mode)}
+    own = request.wire.get("tool_choice") if request.dialect == "messages" else None
+    written = without(own or {}, ("name", "disable_parallel_tool_use"))
+    written["type"] = {"required": "any", "named": "tool"}.get(mode, mode)
     put(written, name=choice.name or None if choice else None)
     if request.parallel_calls is False and mode != "none":
         written["disable_parallel_tool_use"] = True

@@ -16,8 +16,8 @@ _OURS = ("id", "object", "created_at", "model", "output", "status", "error", "in
 class ResponsesReader(ReplyReader):
     """Text is passed on as it comes. Everything else is taken from the finished item."""
 
-    def __init__(self, notes: list[str]) -> None:
-        super().__init__(notes)
+    def __init__(self, notes: list[str], keeps_wire: bool = True) -> None:
+        super().__init__(notes, keeps_wire)
         self._streamed: set[type] = set()  # the kinds of text that came as deltas, and await their item
         self._begun = False
         self._done: Counter[tuple[str, str | None]] = Counter()

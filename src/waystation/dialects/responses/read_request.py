@@ -1,5 +1,6 @@
 """A client's Responses request, to the neutral form."""
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from waystation.conversation.request import (
@@ -18,7 +19,7 @@ from waystation.conversation.request import (
     ToolsLoaded,
 )
 from waystation.dialects import carried, openai
-from waystation.dialects.wire import dumps, each, invalid, maybe, need, number, positive
+from waystation.dialects.wire import Filled, Positive, dumps, each, fields_of, invalid, maybe, need, unmapped
 
 # The fields that are written anew for every provider.
 REWRITTEN = frozenset(
@@ -30,40 +31,53 @@ _STATEFUL = ("previous_response_id", "conversation", "background", "prompt")
 _SUMMARY_HEADING = "The conversation so far was replaced by this summary:\n\n"
 
 
+class _Fields(Struct, gc=False):
+    model: str
+    input: str | Filled
+    instructions: str | None = None
+    stream: bool | None = None
+    parallel_tool_calls: bool | None = None
+    max_output_tokens: Positive | None = None
+    temperature: int | float | None = None
+    top_p: int | float | None = None
+    reasoning: Json | None = None
+    text: Json | None = None
+    prompt_cache_key: str | None = None
+
+
 def read_request(body: Json) -> Request:
     for field in _STATEFUL:
         if body.get(field):
             raise invalid(
                 f"`{field}` is not supported, as nothing is stored. Send the whole history in `input`."
             )
+    fields = fields_of(body, _Fields)
     history = _History(each_tool(body))
-    if instructions := maybe(body, "instructions", str):
-        history.messages.append(Message("system", [Text(instructions)]))
-    if type(body.get("input")) is str:
-        history.messages.append(Message("user", [Text(body["input"])]))
-    elif not need(body, "input", list):
-        raise invalid("`input` must hold at least one item.")
+    if fields.instructions:
+        history.messages.append(Message("system", [Text(fields.instructions)]))
+    if isinstance(fields.input, str):
+        history.messages.append(Message("user", [Text(fields.input)]))
     else:
         each(body, "input", history.read)
-    thinking, effort = openai.read_effort(maybe(maybe(body, "reasoning", dict) or {}, "effort", str))
+    thinking, effort = openai.read_effort(maybe(fields.reasoning or {}, "effort", str))
     return Request(
         dialect="responses",
-        model=need(body, "model", str),
+        model=fields.model,
         messages=history.messages,
-        stream=bool(maybe(body, "stream", bool)),
+        stream=bool(fields.stream),
         tools=list(history.tools.values()),
         tool_choice=openai.read_tool_choice(body.get("tool_choice")),
-        parallel_calls=maybe(body, "parallel_tool_calls", bool),
-        max_tokens=positive(body, "max_output_tokens"),
-        temperature=number(body, "temperature"),
-        top_p=number(body, "top_p"),
+        parallel_calls=fields.parallel_tool_calls,
+        max_tokens=fields.max_output_tokens,
+        temperature=fields.temperature,
+        top_p=fields.top_p,
         thinking=thinking,
         effort=effort,
-        output=openai.read_output_format(maybe(maybe(body, "text", dict) or {}, "format", dict)),
+        output=openai.read_output_format(maybe(fields.text or {}, "format", dict)),
         compact=history.compact,
-        conversation=maybe(body, "prompt_cache_key", str) or "",
+        conversation=fields.prompt_cache_key or "",
         wire=body,
-        unmapped=tuple([key for key in body if key not in _MAPPED]),
+        unmapped=unmapped(body, _MAPPED),
     )
 
 

@@ -28,7 +28,7 @@ class Toolbox:
         self._names: dict[tuple[str, str], str] = {}
         self._reshape = schemas.Inliner().plain if model.plain_schemas else schemas.with_object_root
         hosts = same_dialect and model.hosted_tools
-        for tool in request.tools if self.native else _loaded(request):
+        for tool in request.tools if self.native or not request.tools else _loaded(request):
             if tool.kind != "hosted":
                 self.offered.append(tool if self.native else self._as_function(tool))
                 self.by_name[self.offered[-1].name] = tool

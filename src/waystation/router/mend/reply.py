@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from waystation.config.routes import Target
 from waystation.conversation import tokens
 from waystation.conversation.failure import Failure
-from waystation.conversation.reply import Event, Finish
+from waystation.conversation.reply import Annotation, Event, Finish
 from waystation.conversation.request import Native, Reasoning, Request, Text, ToolCall, ToolChoice
 from waystation.router.fit.tools import Toolbox
 from waystation.router.mend.calls import Calls
@@ -39,6 +39,8 @@ class Mender:
                 if type(event) is Text:
                     self._answered = True
                     out.append(event)
+                elif type(event) is Finish:
+                    out += self._finish(event)
                 else:
                     out += self._other(event)
         except Failure as failure:
@@ -59,17 +61,17 @@ class Mender:
             case ToolCall():
                 self._calls.append(event if self._same else replace(event, wire=None))
                 return []
-            case Finish():
-                return self._finish(event if self._same else replace(event, wire=None))
             case Failure():
                 raise event
             case Native():
                 self._answered |= self._same  # a generated image, say, or a call to a built-in tool
+            case Annotation():
+                self._answered |= self._same and ("images" in event.wire or "audio" in event.wire)
         return [event] if self._same else []
 
     def _finish(self, finish: Finish) -> list[Event]:
         calls: list[Event] = []
-        reason = finish.reason
+        reason, wire = finish.reason, finish.wire if self._same else None
         if self._calls and reason != "filter":
             mender = Calls(self._request, self._tools)
             for call in self._calls:
@@ -88,7 +90,7 @@ class Mender:
             reason = "tool_use"
         if self._request.compact and (reason in ("length", "filter") or not self._answered):
             raise Failure("empty", "The model wrote no whole summary, so the history was not replaced.")
-        paused = finish.wire and finish.wire.get("stop_reason") in ("pause_turn", "compaction")
+        paused = wire and wire.get("stop_reason") in ("pause_turn", "compaction")
         if reason == "stop" and not (self._answered or self._request.stop or paused):
             raise Failure("empty", "The model ended its turn without an answer.")
-        return [*calls, replace(finish, reason=reason)]
+        return [*calls, Finish(reason, finish.usage, finish.stop_sequence, wire)]

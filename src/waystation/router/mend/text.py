@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from waystation.conversation.failure import Failure
-from waystation.conversation.reply import Event, Finish
+from waystation.conversation.reply import Annotation, Event, Finish
 from waystation.conversation.request import Reasoning, Text, ToolCall
 
 
@@ -15,7 +15,7 @@ class TextFilter(ABC):
         for event in events:
             if type(event) is Text:
                 out += self.text(event.text)
-            elif type(event) is Failure:
+            elif type(event) is Failure or (type(event) is Annotation and not event.ends_text):
                 out.append(event)
             else:
                 out += self.other(event)
@@ -66,7 +66,8 @@ class ThinkTags(TextFilter):
         if self._after:
             self.done = bool(start)
             return as_text(start)
-        for tag in (*self._CLOSING, self._STRAY) if len(text) - len(start) <= self._MOST_BLANK else ():
+        may_be_tag = start[:1] in ("", "<") and len(text) - len(start) <= self._MOST_BLANK
+        for tag in (*self._CLOSING, self._STRAY) if may_be_tag else ():
             if start.startswith(tag):
                 self._closing, self._after = self._CLOSING.get(tag), True
                 return self.text(start[len(tag) :])
