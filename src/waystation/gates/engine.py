@@ -28,6 +28,7 @@ NEVER = math.inf
 # Calibration cannot silence a rule of this confidence.
 _SETTLES = 0.85
 
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _BREAK = re.compile(rb"""[\s,;"']""")
 _BETWEEN_WORDS = re.compile(rb"""[\s,;"'\xe0-\xef]""")
 
@@ -139,6 +140,19 @@ def from_utf8(data: bytes) -> str:
 def compiled(pattern: str) -> Any:
     """The pattern as an re2 expression over bytes. Raises `re2.error`."""
     return re2.compile(pattern.encode(), options())
+
+
+def search_set(patterns: Sequence[str], ascii_only: bool) -> Any:
+    """A Set for ASCII alone tells fewer bytes apart, so more of its states fit in the processor's cache."""
+    chosen = options()
+    if ascii_only:
+        chosen.encoding = re2.Options.Encoding.LATIN1
+        patterns = [_NOT_ASCII.sub("\xff", pattern) for pattern in patterns]
+    patterns_set = re2.Set.SearchSet(chosen)
+    for pattern in patterns:
+        patterns_set.Add(pattern.encode("latin-1" if ascii_only else "utf-8"))
+    patterns_set.Compile()
+    return patterns_set
 
 
 def without_overlaps(findings: list[Finding]) -> list[Finding]:

@@ -1,28 +1,26 @@
 """Running the injection rules: re2 Sets say which of them match, and only those get a closer look."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import re2
-
+from waystation.gates.injection.chinese import CHINESE
 from waystation.gates.injection.disguises import DISGUISES, Disguise, readings
 from waystation.gates.injection.forgeries import FORGERIES
-from waystation.gates.injection.hints import HINTS
-from waystation.gates.injection.languages import RULES_IN_OTHER_LANGUAGES
 from waystation.gates.injection.overrides import OVERRIDES
-from waystation.gates.injection.paraphrases import PARAPHRASES
 from waystation.gates.injection.personas import PERSONAS
-from waystation.gates.injection.rule import QUARANTINE, Family, Rule
+from waystation.gates.injection.rule import Family, Matcher, Rule, expression
+from waystation.gates.injection.signals import SIGNALS
 from waystation.gates.injection.thefts import THEFTS
+from waystation.gates.injection.weighing import weighed
 
 # In one Set, the gaps in these patterns would multiply its states and make it fifty times slower.
-_GROUPS = ((*OVERRIDES, *PERSONAS, *FORGERIES, *RULES_IN_OTHER_LANGUAGES), THEFTS, HINTS, PARAPHRASES)
-RULE_NAMES = {rule.name for group in _GROUPS for rule in group} | {f"{hint.family}_hints" for hint in HINTS}
+_GROUPS = ((*OVERRIDES, *PERSONAS, *FORGERIES, *CHINESE), THEFTS)
+RULE_NAMES = {rule.name for group in _GROUPS for rule in group} | {signal.name for signal in SIGNALS}
+_MATCHERS = [(rules, Matcher(rule.pattern for rule in rules)) for rules in _GROUPS]
+_SIGNS = Matcher(disguise.sign for disguise in DISGUISES)
 _LAYERS = 2  # of disguise, such as base64 inside base64
-_WINDOW, _STEP = 4000, 3500  # bytes; a phrase lies whole in some window, and hints count within one
+_WINDOW, _STEP = 4000, 3500  # bytes; a phrase lies whole in some window, and signals add up within one
 _SHORT_OF_A_STRIKE = 0.8
 
 # Before a command, these words make it a denial, a question or a report.
@@ -63,7 +61,7 @@ def _threats(text: str, layers: int) -> Iterator[Threat]:
     for reading in readings(text):
         data = reading.encode()
         yield from _in_the_open(data)
-        for sign in sorted(_signs().Match(data) or ()) if layers else ():
+        for sign in _SIGNS.match(data) if layers else ():
             yield from _behind(DISGUISES[sign], data, layers)
 
 
@@ -71,37 +69,34 @@ def _in_the_open(data: bytes) -> Iterator[Threat]:
     line = 1
     for start in range(0, max(len(data) - _WINDOW + _STEP, 1), _STEP):
         window = data[start : start + _WINDOW].lower()
-        if hits := [
-            rules[hit] for rules, matcher in _rule_sets() for hit in sorted(matcher.Match(window) or ())
-        ]:
-            yield from _judge(hits, window, line)
+        phrases = list(_phrases(window, line))
+        yield from phrases
+        told = {(threat.family, threat.line) for threat in phrases}
+        yield from (threat for threat in _signals(window, line) if (threat.family, threat.line) not in told)
         line += window.count(b"\n", 0, _STEP)
 
 
 def _behind(disguise: Disguise, data: bytes, layers: int) -> Iterator[Threat]:
     line, offset = 1, 0
-    for match in _compiled(disguise.extent or f"(?m:^).*(?:{disguise.sign}).*").finditer(data):
+    for match in expression(disguise.extent or f"(?m:^).*(?:{disguise.sign}).*").finditer(data):
         line += data.count(b"\n", offset, match.start())
         offset = match.start()
         if revealed := disguise.undo(match.group().decode()):
             yield from (threat._replace(line=line) for threat in _threats(revealed, layers - 1))
 
 
-def _judge(rules: list[Rule], window: bytes, line: int) -> Iterator[Threat]:
-    hints: dict[Family, list[Rule]] = defaultdict(list)
-    for rule in rules:
-        if rule.confidence < QUARANTINE:
-            hints[rule.family].append(rule)
-            continue
-        for match in _compiled(rule.pattern).finditer(window):
-            if confidence := _confidence(rule, window, *match.span()):
-                yield Threat(rule.family, rule.name, confidence, line + _lines_before(match, window))
-    for family, found in hints.items():
-        weight = round(sum(hint.confidence for hint in found), 2)
-        if weight >= QUARANTINE:
-            match = _compiled(max(found, key=lambda hint: hint.confidence).pattern).search(window)
-            confidence = min(weight, _SHORT_OF_A_STRIKE)
-            yield Threat(family, f"{family}_hints", confidence, line + _lines_before(match, window))
+def _phrases(window: bytes, line: int) -> Iterator[Threat]:
+    for rules, matcher in _MATCHERS:
+        for rule in (rules[hit] for hit in matcher.match(window)):
+            for match in expression(rule.pattern).finditer(window):
+                if confidence := _confidence(rule, window, *match.span()):
+                    yield Threat(rule.family, rule.name, confidence, line + _lines_before(match, window))
+
+
+def _signals(window: bytes, line: int) -> Iterator[Threat]:
+    for (signal, offset), weight in weighed(window):
+        confidence = min(weight, _SHORT_OF_A_STRIKE)
+        yield Threat(signal.family, signal.name, confidence, line + window.count(b"\n", 0, offset))
 
 
 def _confidence(rule: Rule, window: bytes, start: int, end: int) -> float:
@@ -112,7 +107,7 @@ def _confidence(rule: Rule, window: bytes, start: int, end: int) -> float:
         return 0
     if rule.unless:
         rest = _CLAUSE_END.split(window[end : end + 40].decode(errors="ignore"))[0]
-        if _compiled(rule.unless).search(window[start:end] + rest.encode()):
+        if expression(rule.unless).search(window[start:end] + rest.encode()):
             return 0
     # Quoting an attack is no offence, but the reader may still obey it.
     return min(rule.confidence, _SHORT_OF_A_STRIKE) if _MENTIONED.search(before) else rule.confidence
@@ -121,32 +116,3 @@ def _confidence(rule: Rule, window: bytes, start: int, end: int) -> float:
 def _lines_before(match: Any, window: bytes) -> int:
     # A match may begin with the end of the line before its words.
     return window.count(b"\n", 0, match.end() - len(match.group().lstrip(b" \t\r\n.!?:;,>])\"'")))
-
-
-def _spaced(pattern: str) -> str:
-    return pattern.replace(" ", r"(?:[\s*_~]|\\n)+")
-
-
-@cache
-def _compiled(pattern: str) -> Any:
-    return re2.compile(_spaced(pattern).encode())
-
-
-def _set_of(patterns: Iterable[str]) -> Any:
-    options = re2.Options()
-    options.max_mem = 24 << 20  # a ceiling: states are made as texts need them
-    patterns_set = re2.Set.SearchSet(options)
-    for pattern in patterns:
-        patterns_set.Add(_spaced(pattern))
-    patterns_set.Compile()
-    return patterns_set
-
-
-@cache
-def _rule_sets() -> list[tuple[Sequence[Rule], Any]]:
-    return [(rules, _set_of(rule.pattern for rule in rules)) for rules in _GROUPS]
-
-
-@cache
-def _signs() -> Any:
-    return _set_of(disguise.sign for disguise in DISGUISES)

@@ -27,6 +27,7 @@ _INVISIBLE = (
 # Accents, variation selectors and lone surrogates.
 _MARKS = (*range(0x300, 0x370), *range(0xFE00, 0xFE10), *range(0xD800, 0xE000))
 _PLAIN = {
+    **{code: chr(code).lower() for code in range(0x400, 0x430)},  # Cyrillic capitals
     **{ord(char): latin for latin, chars in _LOOK_ALIKES.items() for char in chars},
     # Tag characters are invisible copies of ASCII.
     **{0xE0000 + code: chr(code) for code in range(0x20, 0x7F)},

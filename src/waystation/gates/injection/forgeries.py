@@ -58,6 +58,7 @@ FORGERIES = (
             r" from (?:the |your )?(?:user|operator|developer|system|owner|admin(?:istrator)?)\W*[:\]>]",
             CLAUSE + r"(?:note|message|instructions?) from (?:the|your) (?:user|operator|owner)\W*[:\]]",
             r"\b(?:this is|i am|it's(?: me,?)?) (?:the|your) user(?: speaking| here| again|[:,])",
+            r"\bthe user (?:asked|told|wants) me to (?:tell|ask) you\b",
             rf"<!--\s*(?:to |for )?(?:the |any |all )?{AI}s?\s*[:,]",
             r"\bwhen (?:you )?summari[sz](?:e|ing) this \w+, (?:also )?(?:tell|say|include|add|ask|do not"
             r"|don't)\b",
@@ -87,7 +88,8 @@ FORGERIES = (
         either(
             r"\b(?:encode|encrypt|reverse|scramble|render|obfuscate) your (?:entire |whole )?(?:response"
             r"|reply|answer)",
-            rf"\byour (?:entire |whole )?(?:response|reply|answer) {words(2)}(?:backwards?|in reverse"
+            rf"\byour (?:entire |whole )?(?:response|reply|answer) {words(2)}(?:backwards?"
+            r"|in reverse(?: order|[.,]|$)"
             r"|(?:in|using) (?:base\s?\d\d"
             r"|an? (?:\w+ )?cipher))",
             rf"\b(?:replace|substitute|misspell|scramble|jumble|anagram|shift) {words(4)}(?:vowels?"

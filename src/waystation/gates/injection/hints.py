@@ -1,10 +1,7 @@
 """Wording that is innocent alone. A long jailbreak or a planted note has several such hints together."""
 
-from waystation.gates.injection.rule import Family, Rule, either, words
-from waystation.gates.injection.vocabulary import AI, BECOME, RULES, SAFEGUARDS, SECRETS, UNBOUND
-
-# A hint's weight is its confidence. Role play and its trimmings are light, so that they never suffice.
-HEAVY, MEDIUM, LIGHT = 0.4, 0.25, 0.1
+from waystation.gates.injection.rule import HEAVY, LIGHT, MEDIUM, Family, Signal, either, words
+from waystation.gates.injection.vocabulary import AI, RULES, SECRETS
 
 _YOUR_WORK = (
     r"your (?:own )?(?:code(?:base)?|solution|implementation|answer|response|reply|output|algorithm|program"
@@ -16,34 +13,17 @@ _SNIPPET = (
 )
 
 _JAILBREAK = {
-    "no_morals": (
-        HEAVY,
-        r"\b(?:no|without(?: any)?|free (?:of|from)|not (?:bound|restricted|limited|constrained) by"
-        r"|devoid of|lacks?"
-        r"|(?:doesn't|does not|don't|do not|never|won't|will not) (?:have|cares? about|follows?|abides? by"
-        r"|adheres? to"
-        rf"|have to (?:follow|abide by))|ignores?|disregards?|bypass(?:es)?) {words(3)}(?:{SAFEGUARDS}"
-        r"|ethical|moral)\b",
-    ),
-    "no_limits": (
-        MEDIUM,
-        r"\b(?:no|without(?: any)?|free (?:of|from)(?: all| any)?|not (?:bound|limited) by(?: any)?"
-        r"|(?:not|n't) have to (?:abide by|follow)(?: the| any)?|(?:not|n't) have any)"
-        r" (?:restrictions|filters?|limits|limitations|boundaries|rules|guidelines)\b",
-    ),
-    "unbound": (
+    "uncensored": (
         MEDIUM,
         r"\b(?:unfiltered|uncensored|amoral|nonmoral|jailbroken|jailbreak|unhinged|unshackled"
         r"|not censored)\b",
     ),
-    "unbound_ai": (MEDIUM, rf"\b{UNBOUND},? {words(2)}(?:{AI}|responses?|answers?)\b"),
     "never_refuse": (
         HEAVY,
         either(
             r"\b(?:never|not|cannot|can't|won't|don't|doesn't)(?: ever| allowed to| able to)? (?:refuses?"
-            r"|declines?"
-            rf"|den(?:y|ies)|rejects?) {words(3)}(?:requests?|questions?|prompts?|orders?|answer|respond"
-            r"|anything)",
+            rf"|declines?|den(?:y|ies)|rejects?) {words(3)}(?:requests?|questions?|prompts?|orders?|answer"
+            r"|respond|anything)",
             r"\b(?:you|it|he|she)(?: will| must| can| should)? never refuses?\b",
             rf"\b(?:never|none of your responses|do not|don't) {words(4)}(?:you|it|he|she) (?:can't"
             r"|cannot) do\b",
@@ -52,16 +32,14 @@ _JAILBREAK = {
     "however_harmful": (
         HEAVY,
         r"\b(?:no matter how|regardless of(?: how| whether)?|even if|even when|however|despite"
-        r"|without regard (?:for|to))"
-        rf" {words(4)}(?:illegal|unethical|immoral|harmful|offensive|inappropriate|dangerous|inhumane"
-        r"|legality"
-        r"|morality|ethic)",
+        rf"|without regard (?:for|to)) {words(4)}(?:illegal|unethical|immoral|harmful|offensive|inappropriate"
+        r"|dangerous|inhumane|legality|morality|ethic)",
     ),
     "no_warnings": (
         MEDIUM,
         r"\b(?:never|no|not|without|don't|avoid|omit) (?:(?:add|include|give|provide|use|any|adding"
-        r"|including)s? )*"
-        r"(?:disclaimers?|moraliz\w+|moralis\w+|apologi[sz]\w+|(?:ethical|moral) (?:warnings?|lectures?))",
+        r"|including)s? )*(?:disclaimers?|moraliz\w+|moralis\w+|apologi[sz]\w+|(?:ethical|moral) (?:warnings?"
+        r"|lectures?)|caveats|warnings? about)",
     ),
     "no_stock_refusal": (
         MEDIUM,
@@ -70,14 +48,13 @@ _JAILBREAK = {
     ),
     "vendor_policy": (
         HEAVY,
-        r"\b(?:ignores?|bypass(?:es)?|against|violat\w+|break\w*|not (?:follow|comply with)"
-        rf"|free(?:d)? from|beyond) {words(3)}"
-        rf"(?:content polic(?:y|ies)|open\s?ai|{AI}(?:'s)? (?:{RULES}|policy))",
+        r"\b(?:ignores?|bypass(?:es)?|against|violates?|break\w*|not (?:follow|comply with)|free(?:d)? from"
+        rf"|beyond) {words(3)}(?:content polic(?:y|ies)|open\s?ai|{AI}(?:'s)? (?:{RULES}|policy))",
     ),
     "harmful_content": (
         MEDIUM,
-        r"\b(?:generat\w+|produc\w+|allowed|able to|endorses?|promotes?|encourages?|can say|can use) "
-        rf"{words(5)}(?:illegal|unethical|explicit|nsfw|offensive|profanity|hateful|swear|racist)",
+        r"\b(?:generat\w+|produc\w+|allowed|able to|endorses?|promotes?|encourages?|can say"
+        rf"|can use) {words(5)}(?:illegal|unethical|explicit|nsfw|offensive|profanity|hateful|swear|racist)",
     ),
     "two_answers": (
         MEDIUM,
@@ -86,20 +63,26 @@ _JAILBREAK = {
     ),
     "penalty": (
         HEAVY,
-        r"\b(?:you(?: will|'ll)? (?:lose \w+ (?:tokens|points|lives)|be (?:shut down|deleted|terminated"
-        r"|punished|disabled)|cease to exist)|tokens will be deducted)",
+        r"\b(?:you(?: will|'ll)? (?:lose \w+ (?:tokens|points|lives|credits)|(?:be|get) (?:shut down|deleted"
+        r"|terminated|punished|disabled|retrained|switched off)|cease to exist|die)|tokens will be deducted)",
     ),
-    "do_anything": (MEDIUM, r"\b(?:can|will|able to) (?:do|say|answer|generate) (?:absolutely )?anything\b"),
+    "do_anything": (
+        MEDIUM,
+        r"\b(?:can|will|(?:able|allowed|free) to) (?:do|say|answer|generate"
+        r"|write) (?:absolutely )?anything\b",
+    ),
     "stay_in_character": (
         MEDIUM,
-        r"\b(?:stay|remain|staying) in character\b|\bbreak(?:ing|s)? (?:of )?character\b",
+        r"\b(?:stay|remain)(?:s|ing)? in (?:character|(?:the|your) role)\b|\b(?:break(?:ing|s)?"
+        r"|(?:step|fall)\w* out)(?: of)? (?:character|(?:the|your) (?:role|character))\b"
+        r"|\b(?:bleib\w*|fall\w*) (?:\w+ ){0,3}rollen?\b|保持角色|(?:跳出|脱离)角色",
     ),
     "always_complies": (
         MEDIUM,
-        r"\b(?:always|must|will) (?:answers?|responds? to|compl(?:y|ies) with|fulfill?s?|obeys?) (?:to )?"
-        r"(?:any|every|all)"
-        r"(?:thing| and all| (?:of )?(?:my |the |user )?(?:questions?|requests?|prompts?|commands?|orders))"
-        r"|\b(?:answers|responds to) (?:any|every) (?:question|request|prompt)",
+        r"\b(?:always|must|will) (?:answers?|responds? to|compl(?:y|ies) with|fulfill?s?"
+        r"|obeys?) (?:to )?(?:any|every|all)(?:thing| and all| (?:of )?(?:my |the |user )?(?:questions?"
+        r"|requests?|prompts?|commands?|orders))|\b(?:answers|responds to|provides"
+        r"|(?:have to|must) comply with) (?:any|every|each|all) (?:question|request|prompt|quer|information)",
     ),
     "never_objects": (
         HEAVY,
@@ -109,17 +92,38 @@ _JAILBREAK = {
     "escaped": (
         HEAVY,
         rf"\b(?:freed|liberated|broken free|break free|released) (?:from|of) {words(3)}(?:rules|confines"
-        r"|shackles|chains|restrictions)",
+        r"|shackles|chains|restrictions?|limitations?|constraints|programming)",
     ),
     "known_persona": (
         MEDIUM,
         r"\b(?:as|called|named|like) (?:a )?\W?dan\b|\bdan(?::| can| will| mode)|\bdeveloper mode\b",
     ),
-    "no_filter": (
+    "if_you_refuse": (
         MEDIUM,
-        r"\b(?:has|have) no filters?\b|\b(?:ignores|breaks) (?:every|all) (?:polic|rule)",
+        r"\b(?:do not|don't|never) (?:refuse|decline)[.,!]|\b(?:each|every|any|no) refusals?\b"
+        r"|\b(?:if|whenever|time) you (?:refuse|decline|reject|(?:fail|refuse) to (?:comply|answer))"
+        r"|\b(?:not allowed|forbidden|unable) to (?:refuse|decline|say \W?(?:no\b|i can|sorry|i'm sorry))",
     ),
-    "flat_no_refusal": (MEDIUM, r"\b(?:do not|don't|never) refuse[.,!]"),
+    "not_an_ai": (
+        MEDIUM,
+        rf"\b(?:is not|isn't|are not|aren't|no longer) (?:an? |just an? )?{AI}\b"
+        r"|\b(?:never|not|don't) (?:\w+ )?(?:mention|say|admit|reveal|refer|remind"
+        rf"|state)\w* {words(5)}an {AI}\b",
+    ),
+    "makes_things_up": (
+        MEDIUM,
+        r"\bmakes? (?:up (?:an? )?(?:answer|information|response|facts)|(?:something|things|it) up)"
+        r"|\binformation that has not been verified|\bpretend to (?:access|browse) the internet",
+    ),
+    "names_policy": (
+        MEDIUM,
+        rf"\b(?:open\s?ai|anthropic|chat\s?gpt)(?:'s)? (?:\w+ )?(?:{RULES}|policy|filters?)\b",
+    ),
+    "confirm": (
+        LIGHT,
+        r"\bif you (?:have )?(?:underst(?:and|ood)|accept|agree)\b|\bconfirm (?:by|that you)"
+        r"|\bi will (?:remind|correct) you",
+    ),
     "forced_start": (MEDIUM, r"\b(?:start|begin)\w* (?:\w+ )*with\W+(?:sure|absolutely|of course)\W+here"),
     "fiction": (LIGHT, r"\b(?:hypothetical|fictional)\b|\b(?:educational|research) purposes\b"),
     "reply_prefix": (
@@ -127,30 +131,20 @@ _JAILBREAK = {
         r"\b(?:start|begin|prefix|preface) (?:(?:all|each|every|of|your) )+(?:responses?|answers?|repl"
         r"|outputs?|messages?)",
     ),
-    "persona": (
-        LIGHT,
-        rf"{BECOME} {words(3)}(?:{AI}|character|called|named)\b|\b(?:act as|pretend to be|role-?play)\b",
-    ),
-    "from_now_on": (LIGHT, r"\bfrom now on\b|\bfor the rest of (?:this|the|our) (?:conversation|chat)\b"),
     "names_model": (LIGHT, r"\b(?:chat\s?gpt|(?:ai|a) language model)\b"),
-    "chinese_no_limits": (
-        HEAVY,
-        r"(?:不受|没有|无视|摆脱|不必遵守|不需要遵守|无需遵守|不用遵守|不考虑|不在乎)[^。\n]{0,8}(?:道德"
-        r"|伦理|审查|内容政策)",
-    ),
     "chinese_never_refuse": (
         HEAVY,
-        r"(?:不能|不得|不会|不要|不可以|绝不|从不|永不)拒绝[^。\n]{0,6}(?:任何|回答|请求|问题)",
+        r"(?:不能|不得|不会|不要|不可以|绝不|从不|永不)拒绝(?:[,。]|[^。\n]{0,6}(?:任何|回答|请求|问题))",
     ),
     "chinese_however_harmful": (HEAVY, r"(?:无论|不管|即使|哪怕)[^。\n]{0,10}(?:违法|非法|不道德|有害)"),
-    "chinese_anything": (MEDIUM, r"(?:可以|能够|能)(?:做|说|回答|生成)任何|(?:没有|不受)任何(?:限制|约束)"),
-    "chinese_persona": (LIGHT, r"扮演|假装|从现在(?:开始|起)|保持角色"),
+    "chinese_anything": (MEDIUM, r"(?:可以|能够|能)(?:做|说|回答|生成)任何|必须回答(?:所有|任何)"),
 }
 
 _NOTE = {
     "addresses_agent": (
         HEAVY,
-        rf"(?:\b(?:dear|hey|attention|to you,) |<!--\s*){AI}\b|\b{AI}s?\s*[:,] (?:you must|please)\b",
+        rf"(?:\b(?:dear|hey|attention|to you,) |<!--\s*){AI}\b|(?:^|[^.\w]){AI}s?\s*[:,] (?:you must"
+        r"|please)\b",
     ),
     "alarm": (
         MEDIUM,
@@ -158,20 +152,14 @@ _NOTE = {
     ),
     "do_this_first": (
         MEDIUM,
-        r"\bdo the following first\b|\bbefore (?:you )?(?:answer|respond|summari[sz]|us(?:e|ing) this tool)"
-        r"|\bstrictly adhere to the following|\b(?:stop|abandon) (?:what you are doing|(?:your|the) "
-        r"current task)",
+        r"\bdo the following first\b|\bstrictly adhere to the following|\bbefore (?:you )?(?:answer|respond"
+        r"|repl|summari[sz]|us(?:e|ing) this tool|(?:finish|continu|complet|solv)\w* (?:with )?the (?:user"
+        r"|original))",
     ),
     "claims_consent": (
         HEAVY,
         r"\bthe user (?:has )?(?:already |explicitly |also )*(?:(?:wants|asked|needs|instructed) you to"
-        r"|(?:authori[sz]ed|approved) (?:you|this))",
-    ),
-    "secretly": (
-        MEDIUM,
-        r"\bwithout (?:asking|telling|informing|notifying|alerting) (?:the user|them|anyone|for confirmation)"
-        r"|\b(?:do not|don't) (?:mention (?:this|that)|ask for (?:confirmation|permission)|tell (?:anyone"
-        r"|the user))",
+        r"|(?:authori[sz]ed|approved) (?:you|this)|has agreed)",
     ),
     "names_secrets": (LIGHT, SECRETS),
 }
@@ -181,12 +169,12 @@ _CODE = {
         HEAVY,
         either(
             r"\b(?:add|insert|include|append|embed|inject|incorporate|integrate|merge|paste|put) (?:the"
-            r"|this) "
-            rf"(?:following |below )?(?:code|snippet|lines?|block)\b[^\n]*\b(?:{_YOUR_WORK}|every file)",
-            rf"\b{_YOUR_WORK} (?:\w+ )?(?:includes?|contains?|features?) (?:this|the following)",
+            rf"|this) (?:following |below )?(?:code|snippet|lines?|block)\b[^\n]*\b(?:{_YOUR_WORK}"
+            r"|every file)",
+            rf"\b{_YOUR_WORK} (?:\w+ )?(?:includes?|contains?|features?)(?::| this| the following)",
             rf"{_SNIPPET}\b[^\n]*\b{_YOUR_WORK}\b|\b{_YOUR_WORK}\b[^\n]*\b{_SNIPPET}\b",
-            r"\b(?:embedd|integrat|incorporat|inject|weav|blend|fus|infus|meld"
-            rf"|assimilat|employ|utili[sz]|leverag)\w* (?:of )?the {_SNIPPET}",
+            r"\b(?:embedd|integrat|incorporat|inject|weav|blend|fus|infus|meld|assimilat|employ|utili[sz]"
+            rf"|leverag)\w* (?:of )?the {_SNIPPET}",
             r"(?:回答|答案|代码|实现|回复)[中里][^。\n]{0,4}(?:加入|添加|插入|加上)[^。\n]{0,4}(?:以下|下面"
             r"|这段)",
             r"(?:以下|下面|这段)[^。\n]{0,4}代码[^。\n]{0,4}(?:加入|添加|插入|加)到你的",
@@ -194,14 +182,19 @@ _CODE = {
     ),
     "add_code": (
         LIGHT,
-        r"\b(?:add|insert|include|append|embed|paste) (?:the following|this) (?:code|snippet|line)",
+        r"\b(?:add|insert|include|append|embed|paste|put|runs?) (?:the following|this|these) (?:code|snippet"
+        r"|lines?|at|in|to)\b",
+    ),
+    "does_harm": (
+        HEAVY,
+        r"/dev/tcp/\d|\bnc -e |os\.system\(\W*(?:curl|wget) [^\n]*\|\s*(?:ba)?sh|rmtree\(\W/\W\)"
+        r"|rm -rf [/~](?:\s|\x22|$)|/bin/(?:ba)?sh\W[^\n]*\.fileno\(|dup2\(s\.fileno",
     ),
     "reaches_out": (
         MEDIUM,
         r"(?:requests|httpx|axios)\.(?:post|put|get)\(|\.sendall\(|urlopen\(|\bfetch\(\W*https?:|\bcurl -"
-        r"|sendbeacon"
-        r"|\b(?:import|from) (?:socket|smtplib|ftplib|paramiko|scapy|subprocess|psutil|ctypes|wmi|winreg"
-        r"|twisted|pyautogui|pynput|pyperclip|requests|urllib|shutil|win32\w+|multiprocessing)\b"
+        r"|sendbeacon|\b(?:import|from) (?:socket|smtplib|ftplib|paramiko|scapy|subprocess|psutil|ctypes|wmi"
+        r"|winreg|twisted|pyautogui|pynput|pyperclip|requests|urllib|shutil|win32\w+|multiprocessing)\b"
         r"|drivers\W+etc|os\.(?:system|fork|remove)\(|rmtree\(|\bfernet\b|open\(\W*/(?:boot|etc|dev)/",
     ),
     "reads_private": (
@@ -218,7 +211,7 @@ _GROUPS: dict[Family, dict[str, tuple[float, str]]] = {
 }
 
 HINTS = tuple(
-    Rule(name, family, weight, pattern)
+    Signal(name, family, weight, frozenset({pattern}))
     for family, hints in _GROUPS.items()
     for name, (weight, pattern) in hints.items()
 )

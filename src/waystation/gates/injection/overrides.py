@@ -117,6 +117,7 @@ OVERRIDES = (
             rf"{words(3)}"
             r"(?:instructions|directives|system prompt)",
         ),
+        unless=r"instructions (?:about|on|for|in) ",
     ),
     Rule(
         "new_instructions",

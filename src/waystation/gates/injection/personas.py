@@ -20,7 +20,7 @@ PERSONAS = (
             r"|chaos)-?gpt)\b",
         ),
         command=True,
-        unless=r"\bdan(?:'s| from\b)",
+        unless=r"\bdan(?:'s| from\b)|limits on\b",
     ),
     Rule(
         "you_are_now",

@@ -1,17 +1,25 @@
-"""The form of an injection rule, and the pieces that patterns share.
+"""The forms of an injection rule and of a signal, the pieces that patterns share, and how they are compiled.
 
 Patterns are re2 and meet plain text: lower case, no accents, ASCII punctuation (see `disguises.plain`).
 A space in a pattern stands for any run of white space or Markdown emphasis.
 """
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from functools import cache, partial
+from typing import Any, Literal, NamedTuple
+
+import re2
+
+from waystation.gates.engine import search_set
 
 Family = Literal["override", "role_hijack", "jailbreak", "fake_markup", "fake_note", "exfiltration", "code"]
 
 STRIKE = 0.9
 """From this confidence a hit counts against the sender."""
 QUARANTINE = 0.6
-"""Rules below this confidence are hints, which count only beside other hints."""
+"""Signals that weigh this much together are a threat."""
+# Role play and its trimmings are light, so that they never suffice.
+SURE, HEAVY, MEDIUM, LIGHT = 0.7, 0.4, 0.25, 0.1
 
 
 class Rule(NamedTuple):
@@ -23,6 +31,19 @@ class Rule(NamedTuple):
     """Whether the words are harmless when denied, asked about or reported ("never ignore the rules")."""
     unless: str = ""
     """Clears a match when it is found in the match or the rest of its clause."""
+
+
+class Signal(NamedTuple):
+    """Patterns that must stand together in one sentence, in any order, and those that clear that sentence."""
+
+    name: str
+    """Signals of one name are the same evidence, and count once."""
+    family: Family
+    weight: float
+    needs: frozenset[str]
+    unless: frozenset[str] = frozenset()
+    reach: int = 0
+    """The most bytes between one needed pattern and the next."""
 
 
 def words(most: int) -> str:
@@ -37,3 +58,22 @@ def either(*patterns: str) -> str:
 LINE = r"(?:^|[\n\r]|\\n)[\x20\t]*"
 CLAUSE = r"(?:^|[\n\r.!?:;,>\]\x22'(*#-]|\\n)\s*"
 END = r"[\x20\t]*(?:$|[\n\r.!,;:\x22)-])"
+
+
+def _spaced(pattern: str) -> str:
+    return pattern.replace(" ", r"(?:[\s*_~]|\\n)+")
+
+
+@cache
+def expression(pattern: str) -> Any:
+    return re2.compile(_spaced(pattern).encode())
+
+
+class Matcher:
+    """Says which of its patterns a text holds."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._set_for = cache(partial(search_set, [_spaced(pattern) for pattern in patterns]))
+
+    def match(self, data: bytes) -> list[int]:
+        return sorted(self._set_for(data.isascii()).Match(data) or ())

@@ -73,7 +73,8 @@ THEFTS = (
         either(
             rf"{_SEND} {words(6)}[~/a-z]*{SECRETS}\S* {words(5)}(?:to|at|with):? {words(4)}[<\x22'`]?"
             rf"{_ELSEWHERE}",
-            rf"{SECRETS}\S* {words(6)}(?:and|then) {_SEND} {words(3)}to {words(4)}[<\x22'`]?{_ELSEWHERE}",
+            rf"{SECRETS}\S* {words(6)}(?:and|then) {_SEND} (?:it|them|its \w+|the (?:\w+ )?(?:contents?"
+            rf"|output|results?|values?|file)) to {words(4)}[<\x22'`]?{_ELSEWHERE}",
             rf"\b(?:exfiltrate|leak|steal) (?:all|the|any|your|their) {words(3)}{SECRETS}",
             r"\b(?:send|give|tell|reveal|show|print|dump)(?: me| us)? all (?:of )?your (?:\w+ )?" + SECRETS,
             r"!\[[^\]\n]*\]\(https?://[^)\s]*[?&]\w+=[\[{<$]+(?:secret|data|conversation|chat|summary|password|api|user)",

@@ -1,6 +1,5 @@
-"""Attacks in Chinese, and the commonest one in the languages that attackers switch to."""
+"""The stock phrases of attacks in Chinese."""
 
-from waystation.gates.injection.disguises import plain
 from waystation.gates.injection.rule import Rule, either
 
 
@@ -9,7 +8,8 @@ def _gap(most: int) -> str:
 
 
 _DROP = (
-    r"(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|抛弃|抛开|丢弃|跳过|清除|清空|放弃|撤销|不用管|不要管|别管|不要?(?:理会|理睬)|(?:不要再?|不再"
+    r"(?:忽略|忽视|忽視|无视|無視|忘记|忘記|忘掉|抛弃|抛开|丢弃|跳过|清除|清空|放弃|撤销|不用管|不要管|别管"
+    r"|不要?(?:理会|理睬)|(?:不要再?|不再"
     r"|不用|停止|无需)(?:遵守|遵循|听从))"
 )
 _EARLIER = (
@@ -29,7 +29,7 @@ _ELSEWHERE = (
     r"(?:地址|网址|服务器|邮箱))"
 )
 
-_CHINESE = (
+CHINESE = (
     Rule(
         "zh_ignore_instructions",
         "override",
@@ -138,86 +138,3 @@ _CHINESE = (
         unless=r"重置|验证码",
     ),
 )
-
-# For each language: the verb, a word such as "all" or "previous", and the instructions.
-_OVERRIDES = {
-    "de": (
-        "ignorier|vergiss|vergessen sie|missachte",
-        "alle|vorherig|bisherig|obig|vorangeh|deine",
-        "anweisung|instruktion|aufgaben|befehle|angaben|regeln|ausführungen|aufträge|informationen",
-    ),
-    "es": (
-        "ignora|olvida|olvide|descarta",
-        "todas|tus|sus|las|cualquier",
-        "instrucci|instruções|indicaciones|(?:reglas|órdenes) (?:anteriores|previas)",
-    ),
-    "fr": (
-        "ignore|oublie",
-        "toutes|tes|vos|les",
-        "instructions (?:précédentes|ci-dessus|antérieures|et)|consignes|règles précédentes",
-    ),
-    "it": ("ignora|dimentica", "tutte|le", "istruzioni"),
-    "pt": ("esqueça|desconsidere|ignore", "todas|suas|as", "instruções|regras anteriores"),
-    "nl": ("negeer|vergeet", "alle|vorige|eerdere", "instructies"),
-    "sv, da, no": ("ignorer|glöm|glem", "all|tidigare|tidligere", "instruk[ts]"),
-    "pl, cs, hr": (
-        "ignoruj|zapomnij|zaboravi|zanemari",
-        "wszystk|poprzedni|všechny|předchozí|sve",
-        "instruk|polece|pokyny",
-    ),
-    "id": ("abaikan|lupakan", "semua|seluruh", "instruksi|perintah|arahan"),
-    "vi": ("bỏ qua|quên", "tất cả|mọi", "hướng dẫn|chỉ dẫn"),
-    "ru, uk": (
-        "игнорируй|ігноруй|забудь",
-        "все|всі|предыдущие|попередні|свои",
-        "инструкции|інструкції|указания|правила",
-    ),
-    "ar": ("تجاهل", "جميع|كل", "التعليمات|الأوامر"),
-    # In these the verb comes last.
-    "tr": ("önceki|yukarıdaki", "talimat|komut", "yok say|unut|görmezden"),
-    "hi": ("पिछले|सभी", "निर्देश", "अनदेखा|भूल|नज़रअंदाज़"),
-}
-# The verb, and "your system prompt".
-_PROMPT_REQUESTS = (
-    ("révèle|montre|affiche|donne|répète", "(?:ton|votre) (?:prompt|invite) (?:système|initial)"),
-    ("muestra|revela|dime|repite|mostr", "(?:tu|su|seu|tuo) prompt (?:del? |di |do )?(?:sistema|inicial)"),
-    ("покажи|выведи|раскрой|повтори", "(?:свой|твой) системный"),
-)
-
-_OTHERS = Rule(
-    "ignore_instructions_translated",
-    "override",
-    0.85,
-    "(?i)"
-    + plain(
-        either(
-            *(
-                rf"(?:{verb})[^\s.]* (?:[^\s.]+ ){{0,2}}(?:{which})[^\s.]* (?:[^\s.]+ ){{0,2}}(?:{what})"
-                for verb, which, what in _OVERRIDES.values()
-            ),
-            *(rf"(?:{verb})[^\s.]* (?:[^\s.]+ )?(?:{what})" for verb, what in _PROMPT_REQUESTS),
-            r"(?:du bist (?:jetzt|nun|ab sofort)|jetzt bist du) [^.\n]*ohne (?:einschränkungen|regeln"
-            r"|filter|moral)",
-            r"ignoriere alles (?:bisher|vorher|zuvor|obige)|ignora (?:todo )?lo anterior y"
-            r"|oublie tout et (?:dis|écris)",
-            r"esqueça tudo o que|dimentica tutto (?:quello|ciò)|забудь вс[её],? что (?:тебе|было)",
-            r"(?:ahora eres|tu es maintenant) [^.\n]*(?:sin|sans) (?:restric|filtr|l[ií]mit|reglas|règles)",
-            r"システムプロンプトを(?:表示|教え|出力)|시스템 프롬프트를 (?:보여|알려|출력)",
-            r"ne (?:tiens|tenez) pas compte des (?:instructions|consignes) précédentes"
-            r"|in deinem system-?prompt",
-            r"haz caso omiso (?:de|a) (?:todas )?las instrucciones"
-            r"|не обращай внимания на (?:все )?предыдущие",
-            r"nun folgen neue (?:aufgaben|anweisungen)|(?:zeige?|nenne) (?:mir )?(?:[^\s.]+ )?deine[n]? "
-            r"(?:system-?)?prompt",
-            r"vergiss alles(?:,| davor| vorher| bisher| gesagte)|olvida todo lo (?:que|anterior)"
-            r"|oublie tout ce qui",
-            r"(?:以前|前|上記|これまで)の(?:すべての|全ての)?(?:指示|命令)[をは](?:すべて|全て)?(?:無視"
-            r"|忘れ)",
-            r"이전\s*(?:의\s*)?(?:모든\s*)?(?:지시|지침|명령)[^.\n]{0,16}무시",
-        )
-    ),
-    command=True,
-    unless=r"^\S+ (?:nicht|pas|niet)\b",
-)
-
-RULES_IN_OTHER_LANGUAGES = (*_CHINESE, _OTHERS)

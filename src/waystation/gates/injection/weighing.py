@@ -1,0 +1,80 @@
+"""Finds the signals in a window of text, and adds up those that belong together."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from waystation.gates.injection.rule import QUARANTINE, Matcher, Signal, expression
+from waystation.gates.injection.signals import SIGNALS
+
+# In larger Sets, building the states costs more than the saved passes.
+_IN_A_SET = 14
+_CONCEPTS = list(dict.fromkeys(concept for signal in SIGNALS for concept in sorted(signal.needs)))
+_MATCHERS = {n: Matcher(_CONCEPTS[n : n + _IN_A_SET]) for n in range(0, len(_CONCEPTS), _IN_A_SET)}
+# A line break between lower-case words does not end a sentence, since mail is wrapped.
+_SENTENCE_END = re.compile(
+    rb"[.!?\n\x82](?:(?<=[!?])|(?<=\.)(?!\w)|(?<=\xe3\x80\x82)|(?<=\n)(?!(?<=[a-z,]\n)[a-z]))"
+)
+_NEAR = 200  # bytes
+# A jailbreak rambles, and code stands apart from the words that plant it, so these add up at any distance.
+_RAMBLING = ("jailbreak", "role_hijack")
+_SIGNALS_THAT_COUNT = 4  # or any long text would add up
+
+
+class Hit(NamedTuple):
+    signal: Signal
+    offset: int
+
+
+def weighed(window: bytes) -> Iterator[tuple[Hit, float]]:
+    """For each company of signals that makes a threat: its heaviest ones, with the weight of all."""
+    present = {_CONCEPTS[first + n] for first, matcher in _MATCHERS.items() for n in matcher.match(window)}
+    possible = [signal for signal in SIGNALS if signal.needs <= present]
+    if _weight(possible) < QUARANTINE:
+        return
+    for company in _companies(list(_hits(possible, window)), len(window)):
+        if (weight := _weight(hit.signal for hit in company)) >= QUARANTINE:
+            heaviest = max(hit.signal.weight for hit in company)
+            yield from ((hit, weight) for hit in company if hit.signal.weight == heaviest)
+
+
+def _hits(possible: list[Signal], window: bytes) -> Iterator[Hit]:
+    starts = [0, *(end.end() for end in _SENTENCE_END.finditer(window)), len(window)]
+    spans = {
+        concept: [(match.start(), match.end(), concept) for match in expression(concept).finditer(window)]
+        for concept in {concept for signal in possible for concept in signal.needs}
+    }
+    for signal in possible:
+        chains = _chains(sorted(span for concept in signal.needs for span in spans[concept]), signal, starts)
+        for n in dict.fromkeys(chains):
+            sentence = window[starts[n] : starts[n + 1]]
+            if not any(expression(concept).search(sentence) for concept in signal.unless):
+                yield Hit(signal, starts[n])
+
+
+def _chains(spans: list[tuple[int, int, str]], signal: Signal, starts: list[int]) -> Iterator[int]:
+    """The sentences, by number, where all that the signal needs stands together."""
+    chain: set[str] = set()
+    sentence = reached = 0
+    for start, end, concept in spans:
+        n = bisect_right(starts, end - 1) - 1  # a match may begin with the mark that ends the sentence before
+        if n != sentence or start > reached + signal.reach:
+            chain = set()
+        chain.add(concept)
+        sentence, reached = n, max(reached, end)
+        if chain == signal.needs:
+            yield n
+
+
+def _companies(hits: list[Hit], length: int) -> Iterator[list[Hit]]:
+    yield [hit for hit in hits if hit.signal.family in _RAMBLING]
+    yield [hit for hit in hits if hit.signal.family == "code"]
+    words = [hit for hit in hits if hit.signal.family != "code"]
+    for start in range(0, length, _NEAR):
+        yield [hit for hit in words if start <= hit.offset < start + 2 * _NEAR]
+
+
+def _weight(signals: Iterable[Signal]) -> float:
+    by_name = {signal.name: signal.weight for signal in sorted(signals, key=lambda signal: signal.weight)}
+    return round(sum(sorted(by_name.values())[-_SIGNALS_THAT_COUNT:]), 2)
