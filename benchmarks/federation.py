@@ -3,7 +3,8 @@
     python benchmarks/federation.py [--messages N] [--trips N] [--scheme wss|quic]
 
 Each process is a whole station with its own SQLite store. Every message passes the gates on both sides,
-is signed, is committed to the outbox, and is acknowledged only after the receiver's commit.
+is signed, and is acknowledged only after the receiver's commit. Unless that comes within 5 ms with no
+other message waiting, it is committed to the sender's outbox too.
 iroh looks for a router on the local network, so run `--scheme quic` in a network namespace.
 """
 
@@ -29,6 +30,7 @@ from waystation.federation.wire.wss import Wss
 from waystation.station import Station
 
 SENDERS = 128
+WARM_UP = 50
 TEXT = (
     "The build passed on the second attempt, after the cache was cleared and the lock file was read again. "
     * 10
@@ -86,11 +88,11 @@ def run_far_side(*arguments):
 
 async def median_ms(trip, count):
     times = []
-    for number in range(count + 50):
+    for number in range(count + WARM_UP):
         started = time.perf_counter()
         await trip(number)
         times.append(time.perf_counter() - started)
-    return statistics.median(times[50:]) * 1000
+    return statistics.median(times[WARM_UP:]) * 1000
 
 
 async def bare_floor(port, options):
@@ -111,6 +113,13 @@ async def bare_floor(port, options):
     return rate, latency
 
 
+def look(pipe):
+    """How many messages the far side holds, and the seconds of CPU that the two sides have used."""
+    pipe.send(True)
+    stored, cpu = pipe.recv()
+    return stored, cpu + time.process_time()
+
+
 async def one_way(node, count, pipe):
     """Messages a second, and milliseconds of CPU for each on the two sides together."""
     numbers = itertools.count()
@@ -119,16 +128,11 @@ async def one_way(node, count, pipe):
         while (number := next(numbers)) < count:
             await node.send("far", "status-broadcast", payload(number))
 
-    def look():
-        pipe.send(True)
-        stored, cpu = pipe.recv()
-        return stored, cpu + time.process_time()
-
-    before, started = look(), time.perf_counter()
+    before, started = look(pipe), time.perf_counter()
     await asyncio.gather(*(sender() for _ in range(SENDERS)))
     while any(lane.count for lane in node.outbox.lanes.values()):
         await asyncio.sleep(0.005)
-    seconds, after = time.perf_counter() - started, look()
+    seconds, after = time.perf_counter() - started, look(pipe)
     assert after[0] - before[0] == count, "the receiver does not hold every message"
     return count / seconds, (after[1] - before[1]) / count * 1000
 
@@ -155,12 +159,17 @@ async def near_side(folder, bare_port, pipe, options):
                 lambda tx: tx.execute("INSERT INTO facts VALUES (?, ?)", [str(number), TEXT])
             )
 
+        await acknowledged(0)  # the gates compile their rules on first use
         floor_rate, floor = await bare_floor(bare_port, options)
         print(f"bare TLS WebSocket echo    {floor_rate:8,.0f} a second, round trip {floor:.3f} ms")
         print(f"one durable commit         {await median_ms(commit, options.trips):8.3f} ms")
         for label, trip in (("to the acknowledgement", acknowledged), ("to an answering message", answered)):
+            before = look(pipe)[1]
             median = await median_ms(trip, options.trips)
-            print(f"{label:26} {median:8.3f} ms median, {median / floor:.0f} times the bare echo")
+            cpu = (look(pipe)[1] - before) / (options.trips + WARM_UP) * 1000
+            print(
+                f"{label:26} {median:8.3f} ms median, {median / floor:.0f} times the echo, CPU {cpu:.2f} ms"
+            )
         rate, cpu = await one_way(node, options.messages, pipe)
         print(
             f"one way, {SENDERS} senders       {rate:8,.0f} a second, {cpu:.3f} ms of CPU each on both sides"

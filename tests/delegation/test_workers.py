@@ -160,3 +160,16 @@ def test_a_writer_works_in_a_copy_and_its_patch_applies(two):
     after = {"kept.txt": "一\r\nchanged\r\n".encode(), "new.bin": b"\0\1\2"}
     assert {path.name: path.read_bytes() for path in two.project.iterdir()} == after
     assert "+changed" in two.alice.run("federation", "tasks", task["messageId"], "--patch").stdout
+
+
+def test_a_patch_that_the_gates_altered_is_printed_only_on_request(two):
+    two.bob.call("federation.trust", node="alice", level="TRUSTED", reason="test")
+    try:
+        task = ask(two.alice, two.bob, {"task": "leak", "worker": "writer"})
+    finally:
+        two.bob.call("federation.trust", node="alice", level="ATTESTED", reason="test")
+    assert (task["patchAltered"], task["changes"]) == (True, ["ssn"])
+    command = ("federation", "tasks", task["messageId"], "--patch")
+    refused = two.alice.run(*command)
+    assert (refused.returncode, refused.stdout) == (1, "") and "PATCH_ALTERED" in refused.stderr
+    assert "+SSN [" in two.alice.run(*command, "--altered").stdout

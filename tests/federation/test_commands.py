@@ -55,7 +55,8 @@ def test_send_wait_gives_the_result_and_the_spend(paired):
     worker = {"harness": "command", "command": [sys.executable, "-c", "print('done')"], "peers": ["bo"]}
     ada.configure({"federation": {"workers": {"script": worker}}})
     wait_until(lambda: bo.call("federation.peers")[0]["workers"] == ["script"])
-    done = bo.json("federation", "send", "ada", "task-assignment", '{"task": "go"}', "--wait")
+    done = bo.json("federation", "send", "ada", "task-assignment", '{"task": "ana@shop.io"}', "--wait")
+    assert done["changes"] == ["email"]
     assert (done["delivery"], done["state"], done["result"]) == ("delivered", "completed", "done")
     assert done["spent"] == {"tokens": 0, "usd": 0}
 

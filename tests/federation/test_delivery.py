@@ -1,5 +1,6 @@
 import asyncio
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -250,7 +251,8 @@ async def test_a_full_inbox_holds_the_sender_back_until_it_is_read(ada, bo):
 
 async def test_a_silent_link_is_closed(ada, rogue):
     ada.configure(heartbeat=0.1)
-    await rogue.connect()
+    with suppress(ConnectionError):  # it may be closed before its first frame
+        await rogue.connect()
     await ada.becomes(rogue, connected=False, state="ACTIVE", trustLevel="ATTESTED")
 
 

@@ -4,6 +4,7 @@ import pytest
 from support.federation import pair, refusal
 from support.waiting import eventually
 
+from waystation.federation import dialler
 from waystation.federation.wire.frames import Kind
 
 
@@ -73,6 +74,17 @@ async def test_a_message_stored_before_the_eviction_is_not_reported_as_lost(side
     await host.call("evict", node=guest.id)
     await guest.becomes(host, problem="PEER_EVICTED", queued=0)
     assert await guest.payloads() == []
+
+
+async def test_a_send_finds_out_at_once_that_the_node_was_taken_back(ada, bo, monkeypatch):
+    await ada.call("evict", node=bo.id)
+    await bo.becomes(ada, problem="PEER_EVICTED")
+    monkeypatch.setattr(dialler, "REDIAL", (600, 600))
+    monkeypatch.setattr(dialler, "DIAL_PATIENCE", 30)
+    assert await refusal(bo.send(ada)) == "PEER_EVICTED"
+    await ada.call("reactivate", node=bo.id)
+    await bo.send(ada, "back")
+    await eventually(lambda: _holds(ada, "back"))
 
 
 async def test_an_evicted_node_is_dialled_only_until_it_knows(ada, bo):

@@ -134,6 +134,16 @@ async def test_a_name_belongs_to_whoever_had_it_first(member, ada, bo):
     assert [peer["name"] for peer in await ada.call("peers")] == ["bo", f"bo-{twin.id[:6]}"]
 
 
+async def test_the_operator_gives_a_name_and_with_it_the_workers(member, ada, bo):
+    ada.configure(workers={"one": {"harness": "model", "peers": ["build-box"]}})
+    assert await refusal(ada.call("rename", node="bo", name="ada")) == "NAME_TAKEN"
+    assert await refusal(ada.call("rename", node="bo", name="a b")) == "INVALID_ARGUMENT"
+    await ada.call("rename", node="bo", name="build-box")
+    await bo.becomes(ada, workers=["one"])
+    await ada.restart()
+    assert (await ada.peer(bo))["name"] == "build-box"
+
+
 async def test_an_invite_says_when_its_address_will_not_do(ada, bo):
     assert "only from this machine" in (await ada.call("invite"))["warning"]
     addressless = await bo.call("invite")

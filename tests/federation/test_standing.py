@@ -277,7 +277,7 @@ async def test_a_day_suspended_evicts_and_only_the_operator_takes_it_back(ada, b
     await bo.start()
     await bo.becomes(ada, problem="PEER_EVICTED")
     await ada.call("reactivate", node="bo")
-    await bo.send(ada)
+    await bo.becomes(ada, connected=True, problem=None)
     await ada.becomes(bo, connected=True, state="ACTIVE")
     assert [len(await ada.events(f"peer_{move}")) for move in ("suspended", "evicted", "reactivated")] == [
         1,

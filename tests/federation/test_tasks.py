@@ -4,11 +4,14 @@ import asyncio
 import sqlite3
 import sys
 from contextlib import closing
+from functools import partial
 
+import anyio
 import pytest
 from support.federation import pair, refusal
 from support.waiting import eventually
 
+from waystation.mcp import messages
 from waystation.store import sqlite
 
 SLEEPER = {"harness": "command", "command": [sys.executable, "-c", "import time; time.sleep(60)"]}
@@ -125,6 +128,23 @@ async def test_an_evicted_peers_answer_still_counts_once_it_is_taken_back(ada, b
     await ada.call("reactivate", node=bo.id)
     await eventually(ada.payloads)
     assert await state_of(ada, id) == ("completed", None)
+
+
+async def test_an_answer_goes_to_the_inbox_once_an_mcp_client_has_given_up_waiting(ada, bo, monkeypatch):
+    loop, id = asyncio.get_running_loop(), await given_to(ada, bo)
+
+    def call(operation, **parameters):
+        return asyncio.run_coroutine_threadsafe(ada.call(operation, **parameters), loop).result()
+
+    monkeypatch.setattr(messages, "call", call)
+    waiting = messages.Wait(message_id=id, timeout=600)
+    async with anyio.create_task_group() as calls:
+        calls.start_soon(partial(anyio.to_thread.run_sync, waiting.run, abandon_on_cancel=True))
+        await eventually(lambda: ada.node.tasks._watchers)
+        calls.cancel_scope.cancel()
+    await eventually(lambda: not ada.node.tasks._watchers)
+    await bo.call("tasks.reply", messageId=id, result="Three.")
+    assert [report["result"] for report in await eventually(ada.payloads)] == ["Three."]
 
 
 async def test_dismissing_a_task_tells_its_sender(ada, bo):

@@ -136,6 +136,19 @@ async def peers(station: "Station", _: Nothing) -> list[Json]:
     return [await views.peer(node, peer) for peer in node.peers]
 
 
+class Rename(Parameters):
+    node: str
+    name: str
+
+
+@on_station
+async def rename(station: "Station", asked: Rename) -> Json:
+    node = running_node(station)
+    peer = node.peers.find(asked.node)
+    await node.pairing.rename(peer, check_name(asked.name))
+    return await views.peer(node, peer)
+
+
 @on_station
 async def status(station: "Station", _: Nothing) -> Json:
     if not station.federating:

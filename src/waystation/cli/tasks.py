@@ -9,6 +9,7 @@ import click
 
 from waystation.cli.output import json_option, print_json, print_table, say
 from waystation.control import call
+from waystation.errors import Refusal
 
 View = dict[str, Any]
 
@@ -23,9 +24,12 @@ _NEXT_STEP = {
 @click.argument("message_id", required=False)
 @click.option("--wait", is_flag=True, help="Wait until that task ends or asks a question.")
 @click.option("--patch", is_flag=True, help="Print only that task's patch, for `git apply`.")
+@click.option(
+    "--altered", is_flag=True, help="With --patch: print it even if the gates replaced values in it."
+)
 @click.option("--limit", default=50, show_default=True, help="How many of the newest tasks to list.")
 @json_option
-def tasks(message_id: str | None, wait: bool, patch: bool, limit: int, as_json: bool) -> None:
+def tasks(message_id: str | None, wait: bool, patch: bool, altered: bool, limit: int, as_json: bool) -> None:
     """List tasks with their subtasks and spend, or show one."""
     if message_id is None and (wait or patch):
         raise click.UsageError("--wait and --patch need a task's MESSAGE_ID.")
@@ -36,7 +40,7 @@ def tasks(message_id: str | None, wait: bool, patch: bool, limit: int, as_json: 
     if as_json:
         print_json(found)
     elif patch:
-        _print_patch(found)
+        _print_patch(found, altered)
     elif message_id:
         print_task(found)
     elif found:
@@ -63,11 +67,15 @@ def print_task(task: View) -> None:
         say(_NEXT_STEP[task["state"]].format(id=id))
 
 
-def _print_patch(task: View) -> None:
+def _print_patch(task: View, even_altered: bool) -> None:
     if task["patch"] is None:
-        raise click.ClickException(f"The task is {task['state']}, and has no patch.")
-    if task["changes"]:
-        say(_altered(task), err=True)
+        raise Refusal("NO_PATCH", f"The task is {task['state']}, and has no patch.")
+    if task["patchAltered"] and not even_altered:
+        raise Refusal(
+            "PATCH_ALTERED",
+            f"{_altered(task)} Applying the patch would put their stand-ins in your files. "
+            "Add --altered to print it even so.",
+        )
     if sys.stdout.isatty():
         say(task["patch"])
     else:

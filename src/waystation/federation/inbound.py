@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from waystation.federation.inbox import Hold
 from waystation.federation.message import ANSWER_TYPES, TASK_TYPES, WORK_TYPES, Message
 from waystation.federation.peers import Peer
 from waystation.federation.quorum import Vote
-from waystation.federation.wire.frames import Ack, Refused
+from waystation.federation.wire.frames import Ack, Fault, Refused
 from waystation.store.database import Transaction
 
 if TYPE_CHECKING:
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 # The node deals with these itself.
 CLERK_TYPES = ("memory-query", "memory-response", "trust-change", "topology-change", "quorum-vote")
 _CORRUPT = ("MALFORMED", "BAD_SIGNATURE", "WRONG_RECIPIENT", "REPLAYED")
+
+# Passes the peer an acknowledgement, or the fault of an envelope that has no place in its sequence.
+Tell = Callable[[Ack | Fault], None]
 
 log = logging.getLogger(__name__)
 
@@ -41,13 +45,9 @@ class Arrival:
         return Refused(self.nonce, self.hold.code, held=True) if self.hold else None
 
 
-async def receive(node: "Node", peer: Peer, through: int, batch: list[bytes]) -> tuple[Ack, list[str]]:
-    """Judge and commit envelopes from the peer's own link.
-
-    Returns the acknowledgement, and the faults of those that have no place in the peer's sequence.
-    """
+async def receive(node: "Node", peer: Peer, through: int, batch: list[bytes], tell: Tell) -> int:
+    """Judge and commit envelopes from the peer's own link, and return the latest nonce."""
     arrivals: list[Arrival] = []
-    faults = []
     for signed in batch:
         peer.trust.conduct.messages += 1
         try:
@@ -55,14 +55,17 @@ async def receive(node: "Node", peer: Peer, through: int, batch: list[bytes]) ->
         except Refusal as refusal:
             if refusal.code == "LINK_HIJACK":
                 raise
-            faults.append(refusal.code)
+            tell(Fault(refusal.code))
             note_refusal(node, peer, refusal.code)
         else:
             arrivals.append(await _judge(node, peer, signed, claimed))
     ack = await node.store.db.run(lambda tx: _commit(node, tx, peer, through, arrivals))
+    # First, so that the sender is not kept waiting by whatever the messages set off here.
+    if arrivals:
+        tell(ack)
     for arrival in arrivals:
         _announce(node, peer, arrival)
-    return ack, faults
+    return ack.through
 
 
 async def release(node: "Node", message_id: str) -> Peer:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from waystation.errors import Refusal
-from waystation.federation import cursors, inbound
+from waystation.federation import inbound
 from waystation.federation.identity import Manifest, read_manifest
 from waystation.federation.message import LOWEST_LEVEL
 from waystation.federation.outbox import Queued
@@ -109,7 +109,7 @@ class Link:
         inbound.note_refusal(self._node, self.peer, error.code)
         if error.code in _DROPS:
             await self._node.standing.drop(self.peer, _DROPS[error.code])
-        self.post(Kind.FAULT, msgspec.json.encode(Fault(error.code)))
+        self._tell(Fault(error.code))
         with suppress(OSError):
             async with asyncio.timeout(1):
                 while not self._outgoing.empty():
@@ -166,8 +166,9 @@ class Link:
             self._urgent.set()
 
     async def _receive(self) -> None:
-        ack = await self._node.store.db.run(lambda tx: cursors.received(tx, self.peer.id))
-        self.post(Kind.ACK, msgspec.json.encode(ack))
+        stored = await self._node.pairing.stored_from(self.peer)
+        self._tell(stored)
+        through = stored.through
         while True:
             while not self._arrived:
                 if self._leaving:
@@ -178,11 +179,12 @@ class Link:
                 await self._to_receive.wait()
             batch = [self._arrived.popleft() for _ in range(await self._allowance())]
             self._arrived_bytes -= sum(map(len, batch))
-            ack, faults = await self._node.finish(inbound.receive(self._node, self.peer, ack.through, batch))
-            for code in faults:
-                self.post(Kind.FAULT, msgspec.json.encode(Fault(code)))
-            if len(faults) < len(batch):
-                self.post(Kind.ACK, msgspec.json.encode(ack))
+            through = await self._node.finish(
+                inbound.receive(self._node, self.peer, through, batch, self._tell)
+            )
+
+    def _tell(self, answer: Ack | Fault) -> None:
+        self.post(Kind.ACK if isinstance(answer, Ack) else Kind.FAULT, msgspec.json.encode(answer))
 
     async def _allowance(self) -> int:
         """How many messages to take now. Holding back acknowledgements slows the sender and loses nothing."""

@@ -85,6 +85,7 @@ async def delivery(node: "Node", message: Message) -> Literal["delivered", "queu
 async def _knock(node: "Node", peer: Peer, type: str) -> None:
     """The peer may have taken this node back just now. A result is paid for, and waits until it does."""
     if (peer.shut_out, type) != ("PEER_EVICTED", "task-result"):
+        await node.network.reach(peer.id)  # an attempt under way may bring an older answer
         node.network.hurry(peer)
         await node.network.reach(peer.id)
         if peer.shut_out:

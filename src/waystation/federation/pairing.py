@@ -107,13 +107,23 @@ class Pairing:
             await self._node.receipts.abandon(peer.id, why, keep_results=why == "PEER_EVICTED")
 
     def adopt(self, peer: Peer, manifest: Manifest) -> None:
-        """Take what a peer says on a link: its addresses and offers. Its name here never changes."""
+        """Take what a peer says on a link: its addresses and offers. Its name here is not its to change."""
         # Offers reach agents without passing the gates, so they are only ever single words.
         peer.offers = tuple(offer for offer in manifest.offers if re.match(NAME, offer))
         before, peer.endpoints = peer.endpoints, dialable(manifest.endpoints)
         was_shut_out, peer.shut_out = peer.shut_out, None
         if was_shut_out or (before != peer.endpoints and peer.level > Level.UNTRUSTED):
             self._node.spawn(self._node.peers.save(peer))
+
+    async def rename(self, peer: Peer, name: str) -> None:
+        """The operator's word, which gives the peer whatever the configuration grants to that name."""
+        node = self._node
+        if name in (node.name, *(other.name for other in node.peers if other is not peer)):
+            raise Refusal("NAME_TAKEN", f"{name} is the name of another node here. Rename that one first.")
+        previous, peer.name = peer.name, name
+        await node.peers.save(peer)
+        node.store.audit.record("peer_renamed", "admin", peer=peer.id, previous=previous, name=name)
+        node.network.announce_manifest()
 
     async def leave(self, peer: Peer | None) -> list[tuple[Peer, bool, int]]:
         """Part with one peer, or with all and stop listening. The key, the inbox and the audit log stay."""

@@ -19,7 +19,7 @@ ShutOut = Literal["PEER_EVICTED", "PEER_LEFT"]
 class Peer(Struct, kw_only=True, rename="camel"):
     id: str
     key: bytes
-    # Unique here, and fixed at pairing: workers and groups are granted by name.
+    # Unique here, and only the operator changes it: workers and groups are granted by name.
     name: str
     trust: Trust
     breaker: Breaker

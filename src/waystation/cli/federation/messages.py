@@ -51,7 +51,8 @@ def send(
         _print_sent(node, sent)
     if wait and is_task:
         task = call("tasks.wait", messageId=sent["messageId"], timeout=timeout)
-        return print_json(sent | task) if as_json else print_task(task)
+        both_ways = {"changes": sorted({*sent["changes"], *task["changes"]})}
+        return print_json(sent | task | both_ways) if as_json else print_task(task)
     if as_json:
         # Only tasks and queries have an answer, so any other message is complete once it is delivered.
         state = "completed" if sent["delivery"] == "delivered" else "submitted"

@@ -143,6 +143,19 @@ def peers(as_json: bool) -> None:
     return next_step("For one peer's record", "trust NAME --review")
 
 
+@click.command()
+@click.argument("node")
+@click.argument("name")
+@json_option
+def rename(node: str, name: str, as_json: bool) -> None:
+    """Give a peer the name by which this node's workers, groups and shares know it."""
+    peer = call("federation.rename", node=node, name=name)
+    if as_json:
+        return print_json(peer)
+    say(f"{peer['nodeId']} is now {peer['name']} here.")
+    return next_step("To see the peers", "peers")
+
+
 def _link(peer: dict[str, Any]) -> str:
     problem = _SHUT_OUT.get(peer["problem"], peer["problem"])
     return "up" if peer["connected"] else f"down ({problem})" if problem else "down"
@@ -193,4 +206,4 @@ def config(pii_policy: str | None, compliance: str | None, as_json: bool) -> Non
     return next_step("To see what they do to messages", "audit")
 
 
-COMMANDS = (init, invite, join, leave, peers, status, config)
+COMMANDS = (init, invite, join, leave, peers, rename, status, config)

@@ -32,6 +32,7 @@ def outcome(task: Task, peers: Peers) -> dict[str, Any]:
         "result": report.result if task.is_at_rest else None,
         "progress": None if task.is_at_rest else report.result,
         "patch": report.patch,
+        "patchAltered": any(_stands_in(type, report.patch or "") for type in task.changes),
         "changes": task.changes,
     }
 
@@ -47,6 +48,10 @@ def tree(task: Task, children: Sequence[Task], peers: Peers) -> dict[str, Any]:
         "ended": task.ended,
         "subtasks": known or _nested(task.report.subtasks),
     }
+
+
+def _stands_in(type: str, text: str) -> bool:
+    return any(mark in text for mark in (f"[REDACTED:{type}]", f"[HASH:{type}:", f"[VAULT:{type}:"))
 
 
 def _nested(lines: Sequence[Subtask]) -> list[dict[str, Any]]:

@@ -24,6 +24,7 @@ from waystation.federation.wire.transport import MAX_FRAME, Connection, Serve, f
 
 PATH = "/waystation/1"
 _CLOSE_SECONDS = 0.5
+_TOO_LARGE = MAX_FRAME + 1  # aiohttp refuses a message of exactly its limit
 
 # aiohttp logs each malformed request, with which a stranger could fill the disk.
 _silent = logging.Logger("waystation.peer-port", logging.CRITICAL)
@@ -104,7 +105,7 @@ class Wss:
         context, binding = _self_signed()
 
         async def upgrade(request: web.BaseRequest) -> web.StreamResponse:
-            socket = web.WebSocketResponse(max_msg_size=MAX_FRAME, compress=False, timeout=_CLOSE_SECONDS)
+            socket = web.WebSocketResponse(max_msg_size=_TOO_LARGE, compress=False, timeout=_CLOSE_SECONDS)
             # aiohttp would log every unknown subprotocol.
             plain = request.path == PATH and "Sec-WebSocket-Protocol" not in request.headers
             if not (plain and socket.can_prepare(request)):
@@ -124,7 +125,9 @@ class Wss:
 
     async def dial(self, endpoint: Endpoint) -> Connection:
         try:
-            socket = await self._session.ws_connect(f"wss://{endpoint.address}{PATH}", max_msg_size=MAX_FRAME)
+            socket = await self._session.ws_connect(
+                f"wss://{endpoint.address}{PATH}", max_msg_size=_TOO_LARGE
+            )
         except aiohttp.ClientError as error:
             raise ConnectionError(getattr(error, "strerror", None) or "it is not a peer port") from error
         tls = socket.get_extra_info("ssl_object")
