@@ -177,8 +177,10 @@ class Connection(asyncio.Protocol):
         except httptools.HttpParserUpgrade as upgrade:
             # Java's client and curl offer HTTP/2 so, and the parser then skips the body.
             request = self._requests.pop()
-            if not request.headers.pop("upgrade", None):
+            if request.method == "CONNECT" or not request.headers.pop("upgrade", None):
                 raise invalid("This is not a proxy. Give the client its address as the base URL.") from None
+            if len(self._requests) > MOST_REPEATS:
+                raise invalid("Too many requests offer another protocol. Wait for their answers.") from None
             fields = "".join([f"{name}: {value}\r\n" for name, value in request.headers.items()])
             head = f"{request.method} ".encode() + self._target + f" HTTP/1.1\r\n{fields}\r\n".encode()
             self._parser = httptools.HttpRequestParser(self)
