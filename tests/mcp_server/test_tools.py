@@ -111,6 +111,7 @@ async def test_the_other_tools_reach_the_daemon(two):
         }
         assert (await use(client, "federation_audit", compliance="SOC2"))["events"]
         assert (await use(client, "federation_consensus"))["proposals"] == []
+        assert (await use(client, "federation_consensus", action="propose"))["error"] == "INVALID_ARGUMENT"
 
         await use(client, "memory_store", key="k", value="Ask ana@shop.io about 发票")
         [note] = (await use(client, "memory_search", query="发票"))["results"]
@@ -160,6 +161,7 @@ async def test_whatever_widens_access_takes_a_persons_yes(cleanup, tmp_path, mod
         assert raised["trustLevel"] == "TRUSTED"
         handoff = {"targetNodeId": "dave", "messageType": "agent-handoff", "payload": {"task": "Take over."}}
         assert (await confirmed("federation_consensus", action="propose", **handoff))["proposalId"]
+        assert "with no budget" in questions[-1]
 
         lowered = await use(mute, "federation_trust", nodeId="dave", level="ATTESTED", reason="Less so.")
         assert lowered["trustLevel"] == "ATTESTED"

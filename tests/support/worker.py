@@ -98,6 +98,10 @@ def edit():
     Path("gone.txt").unlink()
 
 
+def leak():
+    Path("host.txt").write_text("SSN 536-22-8741\n")
+
+
 def commands():
     return [waystation(*arguments) for arguments in payload["commands"]]
 

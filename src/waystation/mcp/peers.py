@@ -195,6 +195,12 @@ class Consensus(Tool):
     proposal_id: str | None = None
     approve: bool | None = None
 
+    def __post_init__(self) -> None:
+        """So that no person is asked to confirm half a call."""
+        needed = {"propose": ("targetNodeId", "messageType", "payload"), "vote": ("proposalId", "approve")}
+        if missing := [name for name in needed.get(self.action, ()) if name not in self.given()]:
+            raise ValueError(f"To {self.action}, give {' and '.join(missing)}")
+
     def question(self) -> str | None:
         if self.action == "propose":
             terms = _terms(self.given().get("budget") or {}, self.payload)
