@@ -72,6 +72,14 @@ def test_a_missing_a_linked_and_a_broken_file(gateway, user):
     assert broken.read_text() == "model = "
 
 
+def test_no_key_goes_where_git_would_take_it(gateway, user):
+    subprocess.run(["git", "init", "--quiet", user], check=True)
+    with pytest.raises(Refusal, match="git repository"):
+        setup.apply("claude", {})
+    (user / ".gitignore").write_text(".claude/")
+    assert gateway.url in setup.apply("claude", {}).read_text()
+
+
 @pytest.mark.parametrize("kind", [Claude, Codex])
 def test_a_real_client_then_needs_no_launcher(loopback_only, gateway, provider, tmp_path, kind):
     client = kind(tmp_path)

@@ -189,6 +189,10 @@ def test_a_member_uses_the_teams_gateway_and_starts_nothing(launch, new_node, ga
     assert member.json("env", env={"WAYSTATION_KEY": key})["OPENAI_API_KEY"] == key
     assert "WAYSTATION_KEY" in launch(member, "claude")["said"]
     assert launch(member, "claude", env={"WAYSTATION_KEY": "wrong"})["status"] == 1
+    member.env["WAYSTATION_KEY"] = key
+    assert gateway.url in member.run("status").stdout
+    assert member.run("models").stdout.split()[:5] == ["NAME", "TARGET", "WINDOW", "OUTPUT", "default"]
+    assert "owner" in member.json("explain", "-", input=json.dumps(HELLO))["message"]
     assert member.daemon is None
 
 

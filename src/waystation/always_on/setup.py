@@ -1,7 +1,9 @@
 """Points a client's own settings at the gateway, and takes that back."""
 
 import hashlib
+import shutil
 import stat
+import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ import msgspec
 from waystation import control
 from waystation.always_on.settings_file import SettingsFile
 from waystation.client_setup import CLAUDE_MODELS, CODEX_MODEL, PROVIDER_ID, codex_settings, proxy_exemption
+from waystation.errors import Refusal
 from waystation.home import state_dir, write_private
 from waystation.launch import claude, codex
 from waystation.launch.gateway import Entrance, require_no_limit
@@ -38,6 +41,12 @@ def apply(client: str, environ: Mapping[str, str], ignore_profiles: bool = False
     """Returns the file that was changed."""
     path = (claude.settings_file if client == "claude" else codex.settings_file)(environ).absolute()
     wanted = _claude_values if client == "claude" else _codex_values
+    if _git_would_take(path.resolve()):
+        raise Refusal(
+            "KEY_WOULD_BE_SHARED",
+            f"{path.resolve()} is in a git repository, and would hold the gateway's key. "
+            f"Have git ignore and untrack it, or use `waystation {client}`.",
+        )
     entrance = _entrance(ignore_profiles)
     # Whatever may refuse does so now, before an earlier setup is taken back.
     wanted(entrance, SettingsFile(path), environ)
@@ -53,7 +62,7 @@ def apply(client: str, environ: Mapping[str, str], ignore_profiles: bool = False
     write_private(backup_file(client), file.data or b"")
     write_private(_receipt_file(client), msgspec.json.encode(Receipt(str(path), mode, _hash(data), changes)))
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_private(path.resolve(), data)  # through a link, as in a dotfiles folder; private, as it holds a key
+    write_private(path.resolve(), data)  # through a link, which stays one; private, as it holds a key
     return path
 
 
@@ -83,6 +92,15 @@ def set_up_clients() -> list[str]:
 
 def backup_file(client: str) -> Path:
     return state_dir() / f"setup-{client}.backup"
+
+
+def _git_would_take(file: Path) -> bool:
+    """As from a repository of dotfiles."""
+    root = next((parent for parent in file.parents if (parent / ".git").exists()), None)
+    if root is None or not shutil.which("git"):
+        return False
+    asked = subprocess.run(["git", "check-ignore", "--quiet", file], cwd=root, stderr=subprocess.DEVNULL)
+    return asked.returncode == 1
 
 
 def _without(changes: list[Change], file: SettingsFile) -> bytes:

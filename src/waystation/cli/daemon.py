@@ -16,7 +16,9 @@ def status(as_json: bool) -> None:
     if as_json:
         print_json({"running": bool(daemons), "daemons": [_public(daemon) for daemon in daemons]})
         return
-    if not daemons:
+    if team := control.team_gateway():
+        say(f"This terminal uses the team's gateway at {team.url}. `waystation doctor` checks it.")
+    elif not daemons:
         say("Not running. `waystation claude`, `codex` and `opencode` start it, as does `waystation serve`.")
     for daemon in daemons:
         purpose = ", for a terminal with other keys" if daemon.instance else ""

@@ -11,6 +11,8 @@ from waystation.config.load import load
 from waystation.config.overview import overview
 from waystation.launch.gateway import own_daemon
 
+_HEADINGS = ("NAME", "TARGET", "WINDOW", "OUTPUT", "USD/M IN", "CACHED", "OUT", "THEN")
+
 
 @click.command()
 @json_option
@@ -20,8 +22,8 @@ def models(as_json: bool) -> None:
     if as_json:
         print_json(report)
     elif report["models"]:
-        headings = ("NAME", "TARGET", "WINDOW", "OUTPUT", "USD/M IN", "CACHED", "OUT", "THEN")
-        print_table(headings, map(_row, report["models"]))
+        rows = [_row(entry) for entry in report["models"]]
+        print_table(_HEADINGS[: len(rows[0])], rows)
     else:
         say("Nothing is served. Set a provider's key, such as DEEPSEEK_API_KEY, or run `waystation doctor`.")
 
@@ -38,5 +40,8 @@ def _report() -> Any:
 
 def _row(entry: dict[str, Any]) -> list[object]:
     limits = [f"{entry[field]:,}" if entry[field] else "unknown" for field in ("contextWindow", "maxOutput")]
-    rates = entry["price"].values() if entry.get("price") else ["unknown"] * 3
-    return [entry["id"], entry["target"], *limits, *rates, ", ".join(entry.get("fallbacks", ())) or None]
+    row = [entry["id"], entry["target"], *limits]
+    if "price" not in entry:  # a team's gateway tells no more
+        return row
+    rates = entry["price"].values() if entry["price"] else ["unknown"] * 3
+    return [*row, *rates, ", ".join(entry["fallbacks"]) or None]
