@@ -14,6 +14,7 @@ from waystation.federation.quorum import MAX_MEMBERS, Proposal, Vote
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 100
+MAX_CHANGES = 64
 
 Nonce = Annotated[int, Meta(ge=0, lt=2**53)]
 Milliseconds = Annotated[int, Meta(ge=0, lt=2**47)]
@@ -31,7 +32,7 @@ class Envelope(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=
     budget: Budget
     payload: Any
     reply_to: Id | None = None
-    changes: Annotated[tuple[Label, ...], Meta(max_length=64)] = ()
+    changes: Annotated[tuple[Label, ...], Meta(max_length=MAX_CHANGES)] = ()
     proposal: Proposal | None = None
     votes: Annotated[tuple[Vote, ...], Meta(max_length=MAX_MEMBERS)] = ()
 

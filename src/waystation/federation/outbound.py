@@ -122,7 +122,7 @@ async def _queue(
         budget=draft.budget,
         payload=draft.payload,
         reply_to=draft.reply_to,
-        changes=changes,
+        changes=changes[: envelope.MAX_CHANGES],
         proposal=draft.proposal,
         votes=draft.votes,
     )
