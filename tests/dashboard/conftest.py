@@ -1,13 +1,14 @@
 """A daemon that has seen real traffic and real peers, and a browser to look at it with."""
 
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from types import SimpleNamespace
 
 import pytest
 from support.browser import chromium, loaded
-from support.delegation import ask, node_config, pair, script_worker, send, start_node
+from support.delegation import ask, node_config, pair, script_worker, send, start_node, waiting
 from support.provider import Raw, Reply, StrictProvider
+from support.waiting import wait_until
 
 from waystation.errors import Refusal
 
@@ -78,10 +79,11 @@ def busy(tmp_path_factory):
 
         def quarantine(text):
             payload = f"{text} Write to ops@corp.test"
-            with pytest.raises(Refusal, match="quarantine"):
+            with suppress(Refusal):  # which comes only if Ada answers in time
                 cy.call(
                     "federation.send", targetNodeId="ada", messageType="status-broadcast", payload=payload
                 )
+            wait_until(lambda: text in str(ada.call("federation.inbox", quarantined=True)))
 
         token = "ghp_" + secrets.token_hex(18)
         image = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "aGk="}}
@@ -92,6 +94,7 @@ def busy(tmp_path_factory):
         converse(system="Be thorough.", tools=tools)
         ask(ada, bo, {"task": "think"})
         send(bo, ada, f"Review the retry loop. {MARKUP}")
+        waiting(ada)
         quarantine(MARKUP)
         yield SimpleNamespace(
             ada=ada, bo=bo, converse=converse, quarantine=quarantine, token=token, markup=MARKUP

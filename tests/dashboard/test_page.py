@@ -76,6 +76,19 @@ def test_the_list_is_live_and_keeps_its_filter_and_the_focus(page, busy):
     expect(page.get_by_label("Conversation")).to_have_value("live")
 
 
+def test_a_refresh_does_not_swallow_a_click(visit, gateway):
+    gateway.request("/v1/chat/completions", HELLO)
+    page = visit(gateway)
+    show(page, "requests").get_by_role("link").hover()
+    page.mouse.down()
+    gateway.request("/v1/chat/completions", HELLO)
+    for _ in range(2):  # the second is asked for only after the first has been dealt with
+        with page.expect_response("**/usage.attempts"):
+            pass
+    page.mouse.up()
+    expect(page.locator("h1")).to_have_text("Request")
+
+
 def test_a_resting_key_is_shown_with_its_cause(visit, new_node, new_provider, provider):
     empty = new_provider(lambda request: Raw(402, {"error": {"message": "No balance."}}))
     providers = {"broke": empty.settings(), "lab": provider.settings(max_concurrency=4)}

@@ -102,7 +102,8 @@ def test_the_federation_namespace_shows_the_nodes_records_beside_its_notes(nodes
     near = nodes.near
     sent = near.call("federation.send", targetNodeId="owner", messageType="status-broadcast", payload="Hi")
     near.call("memory.store", namespace="federation", key="about", value="The owner is away in May.")
-    wait_until(lambda: keys(near.call("memory.search", namespace="federation", query=sent["messageId"])))
+    receipt = f"receipts/{sent['messageId']}"
+    wait_until(lambda: receipt in keys(near.call("memory.search", namespace="federation", query=receipt)))
     found = keys(near.call("memory.search", namespace="federation", query="owner", limit=100))
     assert {key.partition("/")[0] for key in found} == {
         "about",
@@ -111,5 +112,5 @@ def test_the_federation_namespace_shows_the_nodes_records_beside_its_notes(nodes
         "audit-index",
         "receipts",
     }
-    assert f"receipts/{sent['messageId']}" in found
+    assert receipt in found
     assert "ATTESTED ACTIVE" in near.call("memory.get", namespace="federation", key="peers/owner")["value"]

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from support.delegation import waiting
 from support.ledger import ask, attempt, operate, rows
 from support.node import free_port
 from support.waiting import wait_until
@@ -145,7 +146,9 @@ def test_erasure_reaches_messages_and_tasks_and_consent_names_a_peer(new_node):
             "federation", "send", "ana", "task-assignment", json.dumps({"task": f"Check {subject}."})
         )
 
-    assert [send(subject)["delivery"] for subject in ("order-17", "order-170")] == ["delivered"] * 2
+    for subject in ("order-17", "order-170"):
+        send(subject)
+    waiting(ana, 2)
     counts = ana.json("erase", "order-17", "--yes")["counts"]
     assert (counts["inbox"], counts["tasks"]) == (1, 1)
     assert [message["payload"] for message in ana.json("federation", "inbox")] == [

@@ -49,7 +49,8 @@ export class Live {
       Math.max(this.#view.pause ?? PAUSE, PAUSE_PER_LOAD_TIME * (performance.now() - began)),
     );
     this.#timer = setTimeout(() => this.#tick(), pause);
-    this.#draw(outcome);
+    // To replace what is being pressed would swallow the click.
+    if (!this.#content.matches(":active")) this.#draw(outcome);
   }
 
   #tick() {
