@@ -4,7 +4,7 @@ import anthropic
 import openai
 import pytest
 from support.provider import Raw, delta
-from support.rig import READ, assistant, body_for, text_in, user
+from support.rig import READ, assistant, body_for, text_in, use, user
 
 CITATION = {
     "type": "web_search_result_location",
@@ -112,3 +112,52 @@ def test_a_messages_tool_choice_keeps_its_unknown_fields(rig):
     choice = {"type": "tool", "name": "read", "next_month": 1}
     rig.post("messages", model="messages", tools=[READ], tool_choice=choice)
     assert rig.sent["tool_choice"] == choice
+
+
+def message_of(*blocks, **fields):
+    usage = {"input_tokens": 10, "output_tokens": 5}
+    return Raw(200, {"content": list(blocks), "stop_reason": "end_turn", "usage": usage, **fields})
+
+
+def test_a_call_that_failed_its_schema_is_never_passed_on(rig):
+    rig.answers(message_of(use("call_1", path="a"), stop_reason="schema_enforcement_failed"))
+    assert rig.post("messages", model="messages", tools=[READ]).status == 502
+
+
+def test_an_answer_that_a_provider_cut_off_for_any_reason_is_not_whole(rig):
+    rig.answers(message_of({"type": "text", "text": "Half"}, stop_reason="server_timeout"))
+    assert rig.post("chat", model="messages").json()["choices"][0]["finish_reason"] == "length"
+    assert rig.post("messages", model="messages").json()["stop_reason"] == "server_timeout"
+    output = [{"type": "message", "content": [{"type": "output_text", "text": "Half"}]}]
+    rig.answers(
+        Raw(200, {"output": output, "status": "incomplete", "incomplete_details": {"reason": "steered"}})
+    )
+    assert rig.post("chat", model="responses").json()["choices"][0]["finish_reason"] == "length"
+
+
+def test_a_providers_own_compaction_comes_whole_and_is_in_the_ledger(rig):
+    steps = [{"type": "compaction", "input_tokens": 700, "output_tokens": 30}]
+    summary = {"content": "So far", "encrypted_content": "opaque"}
+    usage = {"input_tokens": 10, "output_tokens": 5, "iterations": steps}
+    events = [
+        {"type": "content_block_start", "content_block": {"type": "compaction", "content": None}},
+        {"type": "content_block_delta", "delta": {"type": "compaction_delta", **summary}},
+        {"type": "message_delta", "delta": {"stop_reason": "compaction"}, "usage": usage},
+    ]
+    rig.answers(Raw(chunks=events))
+    answer = rig.post("messages", model="messages", compaction={})
+    assert answer.json()["content"] == [{"type": "compaction", **summary}] and answer.json()["usage"] == usage
+    [row] = rig.node.call("usage.request", requestId=answer.headers["x-request-id"])
+    assert (row["inputTokens"], row["outputTokens"]) == (710, 35)
+
+
+def test_a_history_that_one_provider_keeps_is_not_dropped_for_another(rig):
+    answer = rig.post("messages", thread={"type": "continue", "previous_message_id": "msg_1"})
+    assert answer.status == 400 and "`thread`" in answer.text and not rig.provider.requests
+
+
+def test_a_tool_that_is_added_in_mid_conversation_is_offered_from_then_on(rig):
+    added = {"type": "tool_addition", "tool": {"type": "tool_reference", "name": "later"}}
+    tools = [READ, READ | {"name": "later", "defer_loading": True}]
+    rig.post("messages", [user("Hi"), {"role": "system", "content": [added]}], tools=tools)
+    assert [tool["function"]["name"] for tool in rig.sent["tools"]] == ["read", "later"]

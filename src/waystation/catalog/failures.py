@@ -15,6 +15,7 @@ FINISH_CAUSES: dict[str, Cause] = {
     "abort": "server",
     "network_error": "server",
     "error": "server",
+    "schema_enforcement_failed": "server",
     "sensitive": "moderation",
     "model_context_window_exceeded": "overflow",
 }

@@ -123,6 +123,7 @@ class Request(Struct, kw_only=True, gc=False):
     conversation: str = ""  # the client's own name for it, if the body gives one
     wire: Json = {}
     unmapped: tuple[str, ...] = ()  # fields of `wire` that have no neutral form
+    vital: str = ""  # one of those, without which the answer would be wrong
 
 
 def text_of(parts: list[Part], separator: str = "\n\n") -> str:

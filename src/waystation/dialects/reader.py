@@ -21,7 +21,7 @@ _REASONS: dict[str, FinishReason] = {
     "stop_sequence": "stop_sequence",
     "length": "length",
     "max_tokens": "length",
-    "max_output_tokens": "length",
+    "server_timeout": "length",
     "content_filter": "filter",
     "refusal": "filter",
 }

@@ -4,9 +4,10 @@ from waystation.conversation.reply import Annotation, BlockStart
 from waystation.conversation.request import Json, Native, Reasoning, Text, ToolCall
 from waystation.conversation.usage import Usage
 from waystation.dialects.reader import ReplyReader, count, provider_failure
-from waystation.dialects.wire import decode, dumps, without
+from waystation.dialects.wire import decode, dumps, put, without
 
 _OURS = ("id", "type", "role", "model", "content", "stop_sequence", "usage")
+_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
 
 
 class MessagesReader(ReplyReader):
@@ -67,7 +68,9 @@ class MessagesReader(ReplyReader):
                 self._events.append(Annotation(delta["citation"]))
             case _:
                 piece = delta.get("partial_json") or delta.get("signature") or delta.get("content") or ""
-                self._open[index][1].append("" + piece)
+                block, pieces = self._open[index]
+                pieces.append("" + piece)
+                put(block, encrypted_content=delta.get("encrypted_content"))
 
     def _text(self, text: str | None) -> None:
         if not text:
@@ -106,12 +109,12 @@ class MessagesReader(ReplyReader):
         # A later zero or null does not take back a count that was given.
         self._counts |= {key: value for key, value in (message.get("usage") or {}).items() if value}
         if self._counts:
-            cached = count(self._counts, "cache_read_input_tokens")
-            written = count(self._counts, "cache_creation_input_tokens")
-            fresh = count(self._counts, "input_tokens")
-            self.usage = Usage(
-                fresh + cached + written, count(self._counts, "output_tokens"), cached, written
-            )
+            # The totals leave out a compaction, which is billed all the same.
+            steps = self._counts.get("iterations") or ()
+            billed = [self._counts, *(step for step in steps if step["type"] == "compaction")]
+            fresh, cached, written, output = (sum(count(each, name) for each in billed) for name in _COUNTS)
+            thought = count(self._counts.get("output_tokens_details"), "thinking_tokens")
+            self.usage = Usage(fresh + cached + written, output, cached, written, thought)
 
     def _conclude(self) -> None:
         for index in list(self._open):

@@ -71,6 +71,8 @@ class _Fields(Struct, gc=False):
     thinking: _Thinking | None = None
     output_config: _Output | None = None
     output_format: _Format | None = None
+    thread: Json | None = None  # a history that the provider keeps
+    compaction: Json | None = None
 
 
 def read_request(body: Json) -> Request:
@@ -97,6 +99,7 @@ def read_request(body: Json) -> Request:
         output=OutputFormat(form.schema) if form else None,
         wire=body,
         unmapped=unmapped(body, _MAPPED),
+        vital="thread" if fields.thread else "compaction" if fields.compaction is not None else "",
     )
 
 
@@ -154,6 +157,8 @@ def _block(block: Json) -> Part:
             return _media(block)
         case "tool_reference":
             return ToolsLoaded((("", need(block, "tool_name", str)),), block)
+        case "tool_addition" if need(block, "tool", dict).get("type") == "tool_reference":
+            return ToolsLoaded((("", need(block["tool"], "name", str)),), block)
         case "search_result":
             found = text_of(_content(block, "content"))
             return Native(block, f"{block.get('title')} ({block.get('source')})\n{found}")

@@ -180,15 +180,19 @@ def _signature(reasoning: Reasoning) -> str:
 
 def _ending(finish: Finish) -> Json:
     reason = _STOP_REASONS.get(finish.reason, finish.reason)
-    if finish.reason == "stop" and finish.wire:  # such as `pause_turn`, which the others have no word for
-        reason = finish.wire.get("stop_reason") or reason
+    own = finish.wire.get("stop_reason") if finish.wire else None
+    if own and (finish.reason == "stop" or own == "server_timeout"):
+        reason = own  # such as `pause_turn`, which the others have no word for
     return {"stop_reason": reason, "stop_sequence": finish.stop_sequence}
 
 
 def _usage(finish: Finish) -> Json:
     usage = finish.usage
+    told: Json = finish.wire["usage"] if finish.wire else {}
+    if "iterations" in told and not usage.estimated:  # the client adds these up itself
+        return {"input_tokens": 0, "output_tokens": 0, **told}
     return {
-        **(finish.wire["usage"] if finish.wire else {}),
+        **told,
         "input_tokens": max(0, usage.input - usage.cached - usage.cache_write),
         "output_tokens": usage.output,
         "cache_read_input_tokens": usage.cached,

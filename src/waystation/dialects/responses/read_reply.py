@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from waystation.catalog.failures import FINISH_CAUSES
 from waystation.conversation.reply import Annotation, BlockStart
 from waystation.conversation.request import Json, Native, Reasoning, Text
 from waystation.conversation.usage import Usage
@@ -114,7 +115,8 @@ class ResponsesReader(ReplyReader):
                 self._item(_with_pieces(item, pieces))
         self._arguments.clear()
         cut = (response.get("incomplete_details") or {}).get("reason")
-        reason = cut or ("length" if self._cut or response.get("status") == "incomplete" else "stop")
+        reason = "length" if cut or self._cut or response.get("status") == "incomplete" else "stop"
+        reason = cut if cut == "content_filter" or cut in FINISH_CAUSES else reason
         self._finish(reason, wire=without(response, [*_OURS, "instructions"]))
 
     def open_arguments(self) -> str:

@@ -18,7 +18,7 @@ from waystation.conversation.request import (
     ToolChoice,
 )
 from waystation.dialects.table import DIALECTS
-from waystation.dialects.wire import dumps, merged, without
+from waystation.dialects.wire import dumps, invalid, merged, without
 from waystation.router.fit.history import History
 from waystation.router.fit.tools import Toolbox
 
@@ -36,6 +36,10 @@ def fit(
     model, protocol = target.model, target.provider.protocol
     same = request.dialect == protocol
     if request.unmapped and not same:
+        if request.vital:
+            raise invalid(
+                f"`{request.vital}` needs a provider with `protocol: {request.dialect}`. Leave it out."
+            )
         notes.append("dropped the fields " + ", ".join(request.unmapped[:20]))
     tools = Toolbox(request, model, same, notes)
     fitted = replace(

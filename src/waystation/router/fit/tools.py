@@ -78,6 +78,8 @@ def _loaded(request: Request) -> list[Tool]:
     for part in (part for message in request.messages for part in message.parts):
         if type(part) is ToolCall:
             wanted.append((part.namespace, part.name))
+        elif type(part) is ToolsLoaded:
+            wanted += part.names
         elif type(part) is ToolResult:
             wanted += [name for found in part.parts if type(found) is ToolsLoaded for name in found.names]
     if request.tool_choice:
