@@ -96,6 +96,7 @@ async def test_erasure_removes_one_subject_and_keeps_the_spend_and_the_chain(sto
     for name in (subject, other):
         await hold_data_on(store, name)
     each = dict.fromkeys(["memory", "vault", "inbox", "keys", "ledger", "audit"], 1) | {
+        "sums": 2,
         "outbox": 0,
         "tasks": 0,
     }
@@ -110,6 +111,16 @@ async def test_erasure_removes_one_subject_and_keeps_the_spend_and_the_chain(sto
     assert (await operate(store, "audit.verify"))["ok"]
     held = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
     assert subject.encode() not in held.replace(f"{SUBJECT}berg".encode(), b"")
+
+
+async def test_erasure_reaches_the_sums_of_attempts_that_have_expired(store):
+    store.ledger.record(attempt(project=f"/cases/{SUBJECT}", conversation=SUBJECT))
+    await store.flush()
+    await store.db.run(lambda tx: tx.execute("DELETE FROM ledger"))
+    await operate(store, "privacy.erase", subject=SUBJECT, confirmed=True)
+    for by in (["project"], ["conversation", "project"]):
+        report = await operate(store, "usage.report", by=by)
+        assert report["requests"] == 1 and SUBJECT not in str(report)
 
 
 @pytest.mark.parametrize("url", [None])

@@ -19,6 +19,7 @@ from waystation.store.reading import pages
 from waystation.store.store import Store
 
 _SEALED = {"vault": "source", "inbox": "peer", "outbox": "peer", "tasks": "peer"}  # and who it is from or for
+_LABELS = (("spend", "project"), ("conversation_spend", "project"), ("conversation_spend", "conversation"))
 _ATTEMPT_TEXTS = ("project", "conversation", "asked_model", "reason", "error", "cache_miss")
 _FORMS: Final = ("NFC", "NFD")
 _ENDS_IN_WORD = re.compile(r"[a-z0-9]$(?<!\\u[0-9a-f]{4})", re.IGNORECASE)
@@ -72,6 +73,13 @@ class Erasure:
             "ledger": [
                 (id,) for id, text in pages(tx, "ledger", "id, attempt") if is_in(text) and self._hidden(text)
             ],
+            # Sums outlive the attempts that they were drawn from.
+            "sums": [
+                (table, column, label)
+                for table, column in _LABELS
+                for (label,) in tx.query(f"SELECT DISTINCT {column} FROM {table}")
+                if is_in(label)
+            ],
             "audit": [(id,) for id, type, details in events if type != TOMBSTONE and is_in(details or "")],
         }
 
@@ -85,6 +93,10 @@ class Erasure:
             [(self.subject.hide(name), id) for id, name in found["keys"]],
         )
         self._hide_in_ledger(tx, found["ledger"])
+        for table, column, label in found["sums"]:
+            tx.execute(
+                f"UPDATE {table} SET {column} = ? WHERE {column} = ?", [self.subject.hide(label), label]
+            )
         self.store.audit.erase(tx, [id for (id,) in found["audit"]])
         facts.announce_change(tx)
 
@@ -107,25 +119,16 @@ class Erasure:
 
     def _hide_in_ledger(self, tx: Transaction, ids: list[Row]) -> None:
         """Spend stays, under labels that no longer name anyone."""
-        hide, projects, conversations = self.subject.hide, set(), set()
+        hide = self.subject.hide
         for (id,) in ids:
             for project, conversation, text in tx.query(
                 "SELECT project, conversation, attempt FROM ledger WHERE id = ?", [id]
             ):
-                projects.add(project)
-                conversations.add(conversation)
                 if hidden := self._hidden(text):
                     tx.execute(
                         "UPDATE ledger SET project = ?, conversation = ?, attempt = ? WHERE id = ?",
                         [hide(project), hide(conversation), msgspec.json.encode(hidden).decode(), id],
                     )
-        for table, column, labels in (
-            ("spend", "project", projects),
-            ("conversation_spend", "project", projects),
-            ("conversation_spend", "conversation", conversations),
-        ):
-            changed = [(hide(label), label) for label in labels if hide(label) != label]
-            tx.many(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", changed)
 
 
 def _as_word(text: str) -> str:
