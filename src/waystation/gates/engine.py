@@ -1,6 +1,6 @@
 """Runs many rules over a text in linear time.
 
-One re2 `Set` says which rules could match in each block of about 4 KB. Only those are run again to find
+One re2 `Set` says which rules could match in each block of about 3 KB. Only those are run again to find
 where, and only their matches reach a validator written in Python.
 """
 
@@ -18,17 +18,21 @@ from waystation.gates.findings import SECRETS, Finding
 # Start and end, in bytes, and confidence.
 Span = tuple[int, int, float]
 
-BLOCK = 4096
+BLOCK = 3072
 # A block ends with a line, unless that would make it longer than this.
 LONGEST_BLOCK = 8192
 # Blocks share about this much, so that a value is seen together with the words before it.
 OVERLAP = 160
 
+# With every type on, re2's default leaves a Set too little memory, and it runs ten times slower.
+_ROOM = 128 << 20
+
 NEVER = math.inf
 # Calibration cannot silence a rule of this confidence.
 _SETTLES = 0.85
+# With this many sure secrets in a block, it is cheaper to ask the Set about the rest than to pass over each.
+_MANY = 4
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _BREAK = re.compile(rb"""[\s,;"']""")
 _BETWEEN_WORDS = re.compile(rb"""[\s,;"'\xe0-\xef]""")
 
@@ -65,15 +69,18 @@ class Rule(NamedTuple):
     # The value's own format gives it away, whatever is around it.
     alone: bool = False
 
+    @property
+    def is_guess(self) -> bool:
+        return self.confidence <= _SETTLES and self.type in SECRETS
+
 
 class _Group:
     """Rules that share a Set."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         triggers = dict.fromkeys(t for rule in rules for t in (rule.trigger or rule.pattern, rule.also) if t)
-        self._set = re2.Set.SearchSet(options())
-        indexes = {trigger: self._set.Add(trigger) for trigger in triggers}
-        self._set.Compile()
+        self._set = search_set(triggers)
+        indexes = {trigger: index for index, trigger in enumerate(triggers)}
         # For each trigger: its rules, each with the other trigger that it needs.
         self._rules: list[list[tuple[Rule, int]]] = [[] for _ in indexes]
         for rule in rules:
@@ -111,15 +118,13 @@ class Scanner:
     def candidates(self, data: bytes, deadline: float = NEVER) -> list[Finding]:
         """Every rule's findings, which may overlap or repeat, with offsets in bytes."""
         found: list[Finding] = []
-        # Where a sure secret starts and fills its word, so that no guessing rule need look there.
-        settled: set[int] = set()
         blocks = list(_blocks(data))
         for group in self._groups:
             # One automaton at a time, so that its states stay in the processor's cache.
             worth_running = [group.worth_running(data[start:end]) for start, end in blocks]
             for block, rules in zip(blocks, worth_running, strict=True):
-                for rule in rules:
-                    found += _run(rule, data, block, settled, deadline)
+                if rules:
+                    found += _in_block(group, rules, data, block, deadline)
         return found
 
     def evident(self, data: bytes) -> list[Finding]:
@@ -142,15 +147,11 @@ def compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode(), options())
 
 
-def search_set(patterns: Sequence[str], ascii_only: bool) -> Any:
-    """A Set for ASCII alone tells fewer bytes apart, so more of its states fit in the processor's cache."""
-    chosen = options()
-    if ascii_only:
-        chosen.encoding = re2.Options.Encoding.LATIN1
-        patterns = [_NOT_ASCII.sub("\xff", pattern) for pattern in patterns]
-    patterns_set = re2.Set.SearchSet(chosen)
+def search_set(patterns: Iterable[str], most_bytes: int = _ROOM) -> Any:
+    """Its `Match` gives the indexes of the patterns that a text holds, or None."""
+    patterns_set = re2.Set.SearchSet(options(most_bytes))
     for pattern in patterns:
-        patterns_set.Add(pattern.encode("latin-1" if ascii_only else "utf-8"))
+        patterns_set.Add(pattern)
     patterns_set.Compile()
     return patterns_set
 
@@ -173,11 +174,10 @@ def _merged(first: Finding, second: Finding) -> Finding:
     return max(first, second, key=lambda f: (f.end - f.start, f.confidence))
 
 
-def options() -> Any:
+def options(most_bytes: int = _ROOM) -> Any:
     chosen = re2.Options()
     chosen.log_errors = False
-    # With every type on, the default leaves the Set too little room, and it runs ten times slower.
-    chosen.max_mem = 128 << 20
+    chosen.max_mem = most_bytes
     return chosen
 
 
@@ -197,29 +197,60 @@ def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
     yield start, len(data)
 
 
+def _in_block(
+    group: _Group, rules: Sequence[Rule], data: bytes, block: tuple[int, int], deadline: float
+) -> list[Finding]:
+    found: list[Finding] = []
+    # Where a sure secret starts and fills its word, so that no guessing rule need look there.
+    settled: set[int] = set()
+    guesses = rules
+    for rule in rules:
+        if rule.is_guess and rule not in guesses:
+            continue
+        before = len(settled)
+        found += _run(rule, data, block, settled, deadline)
+        if len(settled) - before >= _MANY:
+            sure = (finding for finding in found if finding.start in settled)
+            guesses = group.worth_running(blanked(data, sure, *block))
+    return found
+
+
+def blanked(data: bytes, findings: Iterable[Finding], start: int, end: int) -> bytes:
+    """`data[start:end]` with spaces in place of the findings."""
+    text = bytearray(data[start:end])
+    for finding in findings:
+        text[max(finding.start - start, 0) : finding.end - start] = b" " * (finding.end - finding.start)
+    return bytes(text)
+
+
 def _run(
     rule: Rule, data: bytes, block: tuple[int, int], settled: set[int], deadline: float
 ) -> Iterator[Finding]:
-    is_secret = rule.type in SECRETS
-    is_guess = is_secret and rule.confidence <= _SETTLES
+    name, type_, pattern, sureness, valid, refine = rule[:6]
+    is_secret, is_guess = type_ in SECRETS, rule.is_guess
     covered = 0
-    for start, end in _matches(rule.pattern, data, block) if rule.pattern else [block]:
+    for start, end in _matches(pattern, data, block) if pattern else [block]:
         check_deadline(deadline)
-        if end <= max(start, covered) or (is_guess and start in settled):
+        if end <= start or end <= covered or (is_guess and start in settled):
             continue
-        if rule.valid and not rule.valid(from_utf8(data[start:end])):
+        if valid and not valid(from_utf8(data[start:end])):
             continue
-        spans = rule.refine(data, start, end) if rule.refine else [(start, end, rule.confidence)]
-        for first, covered, confidence in spans:
+        for first, covered, confidence in refine(data, start, end) if refine else [(start, end, sureness)]:
             if is_secret and confidence >= _SETTLES and data[covered : covered + 1] in b" \r\n\"'":
-                settled.update((first, first - 1) if data[first - 1 : first] in b"\"'" else (first,))
-            yield Finding(rule.type, first, covered, confidence, rule.name)
+                settled.add(first)
+                if data[first - 1 : first] in b"\"'":
+                    settled.add(first - 1)
+            yield Finding(type_, first, covered, confidence, name)
 
 
 def _matches(pattern: str, data: bytes, block: tuple[int, int]) -> Iterator[tuple[int, int]]:
-    expression = compiled(pattern)
-    for match in expression.finditer(data, *block):
-        yield match.span(min(expression.groups, 1))
+    expression, value = _with_value_group(pattern)
+    return (match.span(value) for match in expression.finditer(data, *block))
+
+
+@cache
+def _with_value_group(pattern: str) -> tuple[Any, int]:
+    return compiled(pattern), min(compiled(pattern).groups, 1)
 
 
 def _in_code_points(data: bytes, findings: list[Finding]) -> Iterator[Finding]:

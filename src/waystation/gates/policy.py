@@ -81,6 +81,8 @@ class Policy:
         return scanner_for(wanted, self.patterns).scan(text, self.allows)
 
     def allows(self, value: str) -> bool:
-        return value in self.allowed_values or any(
+        if value in self.allowed_values:
+            return True
+        return bool(self.allowed_patterns) and any(
             compiled(pattern).fullmatch(to_utf8(value)) for pattern in self.allowed_patterns
         )

@@ -8,7 +8,7 @@ import re2
 
 from waystation.gates.calibration import THRESHOLD, Tally, calibrated
 from waystation.gates.document import NAME, SEPARATOR, Document, map_strings
-from waystation.gates.engine import NEVER, Rule, from_utf8, to_utf8, without_overlaps
+from waystation.gates.engine import NEVER, Rule, blanked, from_utf8, to_utf8, without_overlaps
 from waystation.gates.findings import SECRETS, Finding
 from waystation.gates.fingerprints import Fingerprint, Fingerprints
 from waystation.gates.placeholders import hashed, placeholder, redacted
@@ -80,13 +80,10 @@ class Sieve:
         names = self._cleaned_names([name for name in document.names if len(name) >= SHORTEST_KEY])
         if not found and not names:
             return Sifted([Cleaned(value, ()) for _, value in items], ())
-        learned = Fingerprints(self._knowledge.key)
-        for fingerprint in self._context_bound(data, found):
-            learned.add(fingerprint)
-        found += learned.find(data, deadline)
-        parts = without_overlaps([part for finding in found for part in self._parts(data, finding)])
+        learned, again = self._learn(data, found, deadline)
+        parts = without_overlaps([part for finding in found + again for part in self._parts(data, finding)])
         strings = _within(document.spans(), parts)
-        return Sifted([self._cleaned(data, strings, names, item, framed) for item in items], learned.all())
+        return Sifted([self._cleaned(data, strings, names, item, framed) for item in items], learned)
 
     def _cleaned_names(self, names: list[str]) -> dict[str, Cleaned]:
         """Of those names that hold a key."""
@@ -110,15 +107,21 @@ class Sieve:
     def _parts(self, data: bytes, finding: Finding) -> list[Finding]:
         return hidden_parts(data, finding) if self._actions[finding.type] == "MASK" else [finding]
 
-    def _context_bound(self, data: bytes, found: list[Finding]) -> Iterator[Fingerprint]:
-        evident = self._scanner.need_no_context
-        masked = (f for f in found if self._actions[f.type] == "MASK" and f.rule not in evident)
-        types = {data[p.start : p.end]: p.type for finding in masked for p in hidden_parts(data, finding)}
-        known = self._knowledge.fingerprints
-        for value, type_ in types.items():
+    def _learn(
+        self, data: bytes, found: list[Finding], deadline: float
+    ) -> tuple[list[Fingerprint], list[Finding]]:
+        """The values that only their context gave away, and their other places in the same text."""
+        evident, known = self._scanner.need_no_context, self._knowledge.fingerprints
+        masked = (f for f in found if f.rule not in evident and self._actions[f.type] == "MASK")
+        parts = [part for finding in masked for part in hidden_parts(data, finding)]
+        if not parts:
+            return [], []
+        learned = Fingerprints(self._knowledge.key)
+        for value, type_ in {data[part.start : part.end]: part.type for part in parts}.items():
             fingerprint = known.of(type_, value)
             if fingerprint and fingerprint not in known and not self._stands_alone(type_, value):
-                yield fingerprint
+                learned.add(fingerprint)
+        return learned.all(), list(learned.find(blanked(data, parts, 0, len(data)), deadline))
 
     def _stands_alone(self, type_: str, value: bytes) -> bool:
         """Whether personal data would be found in any context, as a card's number is."""
@@ -154,17 +157,17 @@ class Sieve:
         return Cleaned("".join(pieces) + from_utf8(data[offset:end]), replacements)
 
     def _replacement(self, finding: Finding, value: bytes) -> Replacement:
-        action = self._actions[finding.type]
+        action, text = self._actions[finding.type], from_utf8(value)
         match action:
             case "MASK":
                 stand_in = placeholder(self._knowledge.key, value)
             case "HASH":
                 stand_in = hashed(self._knowledge.key, finding.type, value)
             case "VAULT":
-                stand_in = f"[VAULT:{finding.type}:{self._knowledge.vault_id(from_utf8(value))}]"
+                stand_in = f"[VAULT:{finding.type}:{self._knowledge.vault_id(text)}]"
             case _:
                 stand_in = redacted(finding.type)
-        return Replacement(finding.type, finding.rule, action, from_utf8(value), stand_in)
+        return Replacement(finding.type, finding.rule, action, text, stand_in)
 
 
 def _within(
@@ -176,7 +179,9 @@ def _within(
         inside = []
         while waiting and waiting[0].start < end:
             finding = waiting[0]
-            if max(start, finding.start) < min(end, finding.end):
+            if start <= finding.start and finding.end <= end:
+                inside.append(finding)
+            elif max(start, finding.start) < min(end, finding.end):
                 inside.append(finding._replace(start=max(start, finding.start), end=min(end, finding.end)))
             if finding.end > end:
                 break

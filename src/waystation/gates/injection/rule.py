@@ -5,7 +5,7 @@ A space in a pattern stands for any run of white space or Markdown emphasis.
 """
 
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple
 
 import re2
@@ -70,10 +70,15 @@ def expression(pattern: str) -> Any:
 
 
 class Matcher:
-    """Says which of its patterns a text holds."""
+    """Says which of its patterns a text holds. It is compiled on first use."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._set_for = cache(partial(search_set, [_spaced(pattern) for pattern in patterns]))
+        self._patterns = list(patterns)
+
+    @cached_property
+    def _set(self) -> Any:
+        # The states are made as texts need them, and thrown away at this size.
+        return search_set(map(_spaced, self._patterns), most_bytes=24 << 20)
 
     def match(self, data: bytes) -> list[int]:
-        return sorted(self._set_for(data.isascii()).Match(data) or ())
+        return sorted(self._set.Match(data) or ())

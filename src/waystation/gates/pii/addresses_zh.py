@@ -1,7 +1,4 @@
-(
-    """Chinese addresses. They have no spaces, so a rule finds the house number and the start is worked """
-    """out from it."""
-)
+"""Chinese addresses have no spaces, so a rule finds the house number and works back to the start."""
 
 import re
 from collections.abc import Iterator

@@ -128,7 +128,7 @@ RULES = (
         r"|(?: \d{4}){2} \d{3}))" + NUMBER_END,
         0.85,
         refine=_card,
-        trigger=r"\d{4}[ -]\d{4}(?:\d\d)?[ -]\d{4}",
+        trigger=NUMBER_START + r"[2-6]\d{3}[ -]\d{4}(?:\d\d)?[ -]\d{4}",
     ),
     Rule("ssn_dashed", "ssn", NUMBER_START + r"(\d{3}-\d\d-\d{4})\b", 0.85, refine=_ssn),
     Rule(
@@ -145,7 +145,7 @@ RULES = (
         NUMBER_START + r"([1-8]\d{5}[ -]?\d{4}[ -]?\d{4}[ -]?\d{3}[\dXx])" + NUMBER_END,
         0.99,
         refine=_cn_id,
-        trigger=r"\d{6}[ -]?(?:19|20)\d\d[ -]?[01]\d[0-3]\d[ -]?\d{3}|身份[证證]|证件",
+        trigger=NUMBER_START + r"[1-8]\d{5}[ -]?(?:19|20)\d\d[ -]?[01]\d[0-3]\d|身份[证證]|证件",
     ),
     Rule("resident_id_old", "cn_id", r"身份[证證][^\d\n]{0,8}([1-8]\d{14})\b", 0.96, trigger="身份[证證]"),
     Rule(

@@ -1,7 +1,4 @@
-(
-    """Chinese names: a surname, one or two characters that names are made of, and a word boundary on """
-    """each side."""
-)
+"""Chinese names: a surname, one or two characters of a given name, and a word boundary on each side."""
 
 import re
 from collections.abc import Iterator
@@ -107,5 +104,6 @@ RULES = (
         valid=lambda name: name[:2] not in ORDINARY and not _CLOSES.match(name, 1),
         refine=_titled,
         trigger=_DETAIL,
+        also=f"[{HAN}]",
     ),
 )

@@ -23,4 +23,4 @@ def hidden_parts(data: bytes, finding: Finding) -> list[Finding]:
         spans = blobs.key_lines(data, *body.span(1))
     elif finding.type == "database_url" and (url := _URL_PASSWORD.search(data, finding.start, finding.end)):
         spans = [url.span(1)]
-    return [finding._replace(start=start, end=end) for start, end in spans] or [finding]
+    return [finding._replace(start=start, end=end) for start, end in spans] if spans else [finding]

@@ -142,19 +142,15 @@ def _random(data: bytes, start: int, end: int) -> Iterator[Span]:
         return
     if not prefixed and len(sample) < 32 and wordiness(sample) > 0.35:
         return
-    if _DRAWING.fullmatch(sample):
-        return
-    if not is_random(sample) or is_example(sample) or _encodes_words(sample):
-        return
     before = data[max(0, start - 100) : start]
-    in_a_file_name = _EXTENSION.match(data, end) or (
-        one_case and (before.endswith((b"/", b"--")) or "/" in sample)
-    )
     # Lines of base64 one after another are a certificate or an attachment.
-    wrapped = not prefixed and (
-        (len(value) >= 60 and _WRAPPED.match(data, end)) or _WRAPPED_BEFORE.search(before)
-    )
-    if not (in_a_file_name or wrapped or _PUBLIC_BEFORE.search(before)):
+    if not prefixed and ((len(value) >= 60 and _WRAPPED.match(data, end)) or _WRAPPED_BEFORE.search(before)):
+        return
+    if _EXTENSION.match(data, end) or (one_case and (before.endswith((b"/", b"--")) or "/" in sample)):
+        return  # in a file's name
+    if _DRAWING.fullmatch(sample) or not is_random(sample) or is_example(sample) or _encodes_words(sample):
+        return
+    if not _PUBLIC_BEFORE.search(before):
         yield start, end, 0.6
 
 
@@ -229,6 +225,5 @@ RULES = (
         0.6,
         refine=_random,
         trigger="[0-9][a-wyz]+[0-9]+[a-z]+[0-9]|[0-9][A-Z]+[0-9]+[A-Z]+[0-9]",
-        also="(?i)(?:[a-z]-|_)[a-z]*[0-9]",
     ),
 )

@@ -1,6 +1,7 @@
 """Reads the value that follows a telling name, and judges whether it is a secret or only code about one."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from waystation.gates.engine import from_utf8
@@ -96,7 +97,7 @@ def _setting(line: bytes, data: bytes, at: int) -> re.Match[bytes] | None:
 
 def is_password(value: Value) -> bool:
     text = value.text
-    if len(text) > 200 or _ABOUT.search(value.name):
+    if len(text) > 200 or _is_about(value.name):
         return False
     if _TOOL_OUTPUT.search(value.before) and re.search(r"(?i)test|^\d+:|\w[/.]\w", text):
         return False
@@ -124,7 +125,7 @@ def is_password(value: Value) -> bool:
 def is_key(value: Value) -> bool:
     """For a value under a name such as `api_key` or `client_secret`."""
     text = value.text
-    if len(text) < 8 or " " in text or not text.isascii() or _ABOUT.search(value.name):
+    if len(text) < 8 or " " in text or not text.isascii() or _is_about(value.name):
         return False
     literal = value.quoted or _is_variable_setting(value)
     if not literal and is_expression(text):
@@ -148,7 +149,7 @@ def is_generated(value: Value) -> bool:
     token = re.fullmatch(r"[\w+/=.~-]{16,}", value.text, re.ASCII)
     # Under a constant's name or a variable of the environment, a UUID is a key too.
     uuid = re.fullmatch(r"[0-9a-f-]{36}", value.text) and value.name.isupper() and value.name != "KEY"
-    if not token or harmless or _ABOUT.search(value.name) or is_expression(value.text):
+    if not token or harmless or _is_about(value.name) or is_expression(value.text):
         return False
     return bool(uuid) or (is_random(value.text) and value.text.count("-") < 4)
 
@@ -166,6 +167,11 @@ def is_spoken_secret(value: Value) -> bool:
         or text.isdigit()
         or (word and (value.quoted or (len(text) > 9 and not wordiness(text))))
     )
+
+
+@lru_cache(maxsize=1024)
+def _is_about(name: str) -> bool:
+    return bool(_ABOUT.search(name))
 
 
 def _is_variable_setting(value: Value) -> bool:
