@@ -61,6 +61,14 @@ PASSWORDS = [
     "echo § | sudo -S ls",
     "Use § as the password",
     "Passwort: §",
+    'props.put("password", "§");',
+    "cy.get('#password').type('§')",
+    'pymysql.connect("localhost", "root", "§", "shop")',
+    '#define WIFI_PASS "§"',
+    'Dim password As String = "§"',
+    "az login -u bob -p §",
+    "Log in with admin and §",
+    "初始密码默认为§",
 ]
 KEYS = [
     "API_KEY=§",
@@ -86,6 +94,7 @@ KEYS = [
     'client.setApiKey("§")',
     "acme_live_§",
     "zz_§ x",
+    "crypto.createHmac('sha256', '§')",
     'client = Algolia("§")',
     "git clone https://§@git.example/a.git",
     "const secret = process.env.JWT_SECRET || '§';",
@@ -100,6 +109,11 @@ HARMLESS = [
     "password: ${DB_PASSWORD}",
     "PASSWORD=$DB_PASS",
     "password: string;",
+    "flags = napi_writable | napi_configurable;",
+    'fields = ["password", "password2"]',
+    'users = ["admin", "user1"]',
+    'ssh("root", "db1.corp.example")',
+    "docker run -u 1000 -p 8080:80 web",
     "password=password,",
     "token = tokens[i+1]",
     'api_key = os.environ["API_KEY"]',
@@ -185,6 +199,17 @@ def test_vendors_keys_are_found_whole_in_any_surroundings(sample):
     for type_, key in keys:
         assert [text for _, text in found(sample.replace("§", key))] == [key]
         assert found(key) == [(type_, key)]
+
+
+def test_a_block_full_of_keys_hides_no_other_secret():
+    make = Maker(3)
+    keys, blob, word = (
+        ["sk-" + make.text(32, HEX) for _ in range(9)],
+        "a1B2c" + make.text(35),
+        make.password(),
+    )
+    text = "".join(f"KEY_{n}={key}\n" for n, key in enumerate(keys)) + f"{blob}\npassword={word}"
+    assert [value for _, value in found(text)] == [*keys, blob, word]
 
 
 def test_there_are_over_a_hundred_formats_and_each_rule_has_its_own_name():

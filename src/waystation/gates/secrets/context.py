@@ -42,13 +42,13 @@ _ASSIGNS = (
     # On the next line, in YAML, JSON, a property list and Terraform
     r"""(?:(?:: [|>][+-]?|":|</key>|" \{)\r?\n(?: *\d+(?:\t|→))?\s*(?:<string>|default += )?"""
     # In code, settings, headers and Markdown
-    rf"|(?:{_QUOTE}\]?|\*\*|\[\d*\])?(?:: ?(?:&?str|string)| string)?[ \t]*(?::=|=>|<-|[:=]"
+    rf"|(?:{_QUOTE}\]?|\*\*|\[\d*\])?(?:: ?(?:&?str|string)|(?: as)? string)?[ \t]*(?::=|=>|<-|[:=]"
     r"|：)(?:\*\*)?[ \t]*"
     # In XML, and in lists of names with values
-    rf"""|"?>|"? value=|"?,?\r?\n[ \t\d]*"?value"?: *|", ?"value": ?)"""
+    rf"""|(?:"| encoding="\w+")?>|"? value=|"?,?\r?\n[ \t\d]*"?value"?: *|", ?"value": ?)"""
 )
 _CHANGED_TO = "(?:我|已经?)?(?:修?改|设置?|重置|更新|换)[为成]了?"
-_CHINESE_IS = rf"(?:[ \t]*(?:就?是|[为為]|{_CHANGED_TO}|：|:|=|\*\*))+[ \t]*[“「【]?"
+_CHINESE_IS = rf"(?:[ \t]*(?:就?是|默认|统一|[为為]|{_CHANGED_TO}|：|:|=|\*\*))+[ \t]*[“「【]?"
 # How a value can start. Plain lower-case names, of which code is full, are left out where they can be.
 _ANY = r"[!-<>-~]"
 _ODD = r"""(?:[bruL@]?\\?["'`]|[A-Za-z_.+/-]*[0-9@#$%^&*!]|(?-i:[a-z]*[A-Z]+[a-z]{1,2}[A-Z]))"""
@@ -82,6 +82,12 @@ def _is_passed_password(value: Value) -> bool:
     return is_password(value) and (is_mixed(value.text) or named)
 
 
+def _is_positional_password(value: Value) -> bool:
+    """In a list of arguments, it may as well be a host, an address, a file or the next field's name."""
+    is_plain_name = re.fullmatch(r"[a-z_-]+\d{0,2}|.*[./:\\]\w.*", value.text)
+    return is_password(value._replace(name="")) and is_mixed(value.text) and not is_plain_name
+
+
 def _is_phrase(value: Value) -> bool:
     return bool(re.fullmatch(r"[a-z]{3,8}(?: [a-z]{3,8}){11,23}", value.text))
 
@@ -92,6 +98,10 @@ def _is_spoken_key(value: Value) -> bool:
 
 def _is_passed_key(value: Value) -> bool:
     return is_mixed(value.text) and is_key(value)
+
+
+def _is_signing_key(value: Value) -> bool:
+    return len(value.text) >= 8 and is_mixed(value.text) and not re.search(r"\\x|^[HRE]S\d+$| ", value.text)
 
 
 def _is_salt(value: Value) -> bool:
@@ -105,7 +115,7 @@ def _password(name: str, trigger: str, words: str, first: str, judge: Judge = is
 RULES = (
     _password(
         "assigned-password",
-        r"""pass(?:w|ph|c)|pwd|(?:pass|pw|psw|pswd|psk) *[\\"'`*:=>：]""",
+        r"""pass(?:w|ph|c| string| encoding)|pwd|(?:pass|pw|psw|pswd|psk) *[\\"'`*:=>：]""",
         _PASSWORD + _ASSIGNS,
         _ANY,
         is_password,
@@ -128,6 +138,20 @@ RULES = (
         _is_passed_password,
     ),
     _password(
+        "positional-password",
+        r"""["'](?:root|admin|sa|postgres)["'],|password["',]|wifi\.begin""",
+        r"""(?:(?:["'#](?:root|admin|sa|postgres|password)["']|:password|wifi\.begin\([^,\n]+), ?"""
+        r"""|password["']\)\.(?:send_?keys|type|fill)\()""",
+        _STRING,
+        _is_positional_password,
+    ),
+    _password(
+        "defined-password",
+        r"""_pass[ \t]|(?:bind|root)pw|password [057] """,
+        r"(?:#define \w+_pass|auth_pass|bindpw|rootpw|password [057])[ \t]+",
+        _ODD,
+    ),
+    _password(
         "sql-password",
         "identified |password (?:'|for )",
         r"(?:identified (?:with \w+ )?by|(?:with|login|encrypted) password|password for \S+ =) ",
@@ -138,8 +162,9 @@ RULES = (
         "said-password",
         "pass(?:w|ph|c| is )|pwd|pw[ :]",
         r"(?:\b|_|store|key)(?:pass(?:word|phrase|code| is)|passwd|pwd|pw)(?: (?:for|of|on"
-        r"|to)(?: [\w@.'-]+){1,4})??"
-        r"(?:(?:'s)?(?: (?:is|was|to|now|as|set|be|will|has|been|changed|reset|should|still|[|-]))*:?[ \t]+)",
+        r"|to)(?: [\w@.'-]+){1,4}| \([a-z ]+\))??"
+        r"(?:(?:'s)?(?: (?:is|was|to|now|as|set|be|will|has|been|changed|reset|should|still|just|something"
+        r"|like|currently|[|-]))*:?[ \t]+)",
         _ODD,
     ),
     _password(
@@ -150,8 +175,8 @@ RULES = (
     ),
     _password(
         "login-pair",
-        "login|creds|credentials",
-        r"(?:login|creds|credentials)(?::| is| are| with| as) [\w.@-]+(?: ?/ ?|:)",
+        "log ?in|sign in|creds|credentials",
+        r"(?:log ?in|sign in|creds|credentials)(?::| is| are| with| as) [\w.@-]+(?: ?/ ?|:| and )",
         _ODD,
         _is_passed_password,
     ),
@@ -168,10 +193,12 @@ RULES = (
         "password-option",
         "-pass|(?:require|store|key|ssh)pass|masterauth|redis-cli|"
         "docker login|mongo|sqlcmd|mysql| -u |--user |htpasswd|ldap[sam]|securestring|enable secret"
-        "|community |:thin:|net user|zip -p|smbclient",
+        "|community |:thin:|net user|zip -p|smbclient|sqlplus|lftp|/user:|freerdp|7z |openssl ",
         r"(?:--pass +|(?:requirepass|masterauth) +|-(?:store|key)pass +|sshpass -p *|-pass(?:in|out)? pass:"
         r"|htpasswd -\w*b\w* \S+ \S+ |ldap(?:search|add|modify)(?: \S+){0,8}? (?-i:-w) |to-securestring +"
         r"|enable secret (?:\d )?|snmp-server community |:thin:\w+/|net user \S+ |zip (?-i:-P) "
+        r"|sqlplus (?:-s )?\w+/|lftp -u \w+,|/user:\S+ |freerdp(?: \S+){0,4}? /p:|7z \w(?: \S+){0,4}? -p"
+        r"|openssl (?:enc|aes\S+)(?: \S+){0,6}? (?-i:-k) |(?:login|mosquitto_\w+)(?: \S+){0,6}? -u \S+ -p "
         r"|smbclient(?: \S+){0,4}? -U \w+%"
         r"|redis-cli(?: \S+){0,6}? -a +|(?:docker login|mongo(?:sh)?|sqlcmd)(?: \S+){0,6}? -p +"
         r"""|\bmysql(?:dump|admin)?(?: \S+){0,8}? (?-i:-p)|(?: -u|--user) ["']?[\w.@-]+:)""",
@@ -201,6 +228,15 @@ RULES = (
         _KEY + _FALLBACK,
         _STRING,
         _is_passed_key,
+    ),
+    _after(
+        "signing-key",
+        "api_key",
+        r"jwt\.|hmac[.(]|keyspec\(|aes\.new|fernet\(",
+        r"(?:(?:jwt\.(?:sign|verify|encode|decode)|createhmac)\((?:\{[^}\n]*\}|[^,\n]+), ?"
+        r"|(?:hmac\.new|secretkeyspec|aes\.new|fernet)\()",
+        _STRING,
+        _is_signing_key,
     ),
     _after("salt-constant", "api_key", "define\\(", r"define\( ?'\w+_(?:key|salt)', +", "'", _is_salt),
     _after(

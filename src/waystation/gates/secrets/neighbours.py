@@ -9,33 +9,35 @@ from waystation.gates.secrets.shape import ALPHABET, is_example, wordiness
 
 # The largest code hosts and clouds are left out: commit hashes and resource ids stand beside their names.
 _VENDORS = """
-    ably abuseipdb accuweather adafruit adobe adyen agora ai21 airbrake airtable aiven alchemy algolia
-    alipay alphavantage amap amplitude anthropic apify appcenter artifactory asana assemblyai auth0
-    backblaze baichuan baidu baseten beamer bigcommerce binance bing bitbucket bitfinex bitly bittrex
-    blockcypher box.com braintree branch.io brevo browserstack bscscan bugsnag buildkite bybit calendly
-    censys checkly circleci clarifai clearbit clickhouse clickup clockify cloudflare cloudinary codacy
-    codeclimate codecov cohere coinbase coingecko coinmarketcap confluent contentful coveralls coze crowdin
-    currencylayer customerio dashscope databricks datadog datocms deepgram deepinfra deepl deepseek dingtalk
-    discord disqus doubao droneci dropbox dwolla elasticemail elevenlabs etherscan etsy eventbrite exa
-    facebook fastly feishu finicity finnhub flickr foursquare freshbooks freshdesk fullstory gaode geoapify
-    geocodio giphy gitee gitter gocardless grafana hcaptcha helius heroku hetzner honeybadger honeycomb
-    hubspot hunter.io hunyuan iflytek imagekit imgur infura instagram intercom ipgeolocation ipinfo ipstack
-    iterable jenkins jfrog jotform jpush juhe jumpcloud kaggle klaviyo kraken kucoin lastfm launchdarkly
-    linkedin linode livekit loggly logtail logz lokalise looker mailchimp mailgun mailjet mandrill mapbox
-    mapquest mattermost meilisearch meraki messagebird minimax mistral mixpanel moonshot moralis netlify
-    new.relic newrelic newsapi nexmo ngrok nytimes okta okx omdb onesignal openai opencage openweather
-    openweathermap opsgenie pagerduty papertrail pastebin paypal paystack pexels pinata pinecone pingdom
-    pipedrive pixabay plaid playht plivo polygon.io postmark prismic pubnub pushbullet pusher pushover
-    pushplus qdrant qianfan qichacha qiniu qweather railway rapidapi raygun razorpay recaptcha recurly
-    roboflow rollbar sambanova saucelabs scaleway scraperapi scrapingbee semgrep semrush sendbird sendgrid
-    sendinblue serpapi serper shodan shopify smartsheet snyk sonarcloud sonarqube sparkpost splunk spotify
-    squarespace statuspage steam storyblok strava sumologic surveymonkey telnyx tianditu tmdb todoist
-    together togetherai toggl tomtom travis trello tushare twelvedata twilio twitch twitter typeform
-    typesense umeng unsplash upstash uptimerobot urlscan vercel virustotal volcengine vonage vultr wakatime
-    wandb weatherapi weaviate webex webflow wechat wecom weibo weixin wolfram xfyun yandex yelp youdao
-    yunpian zendesk zerotier zhipu zilliz zoho
+    ably abuseipdb accuweather adafruit adobe adyen agora ai21 airbrake airtable aiven alchemy algolia alipay
+    alphavantage amap amplitude anthropic apify appcenter artifactory asana assemblyai auth0 backblaze
+    baichuan baidu baseten beamer bigcommerce binance bing bitbucket bitfinex bitly bittrex bitwarden
+    blockcypher box.com braintree branch.io brevo browserless browserstack bscscan bugsnag buildkite bybit
+    calendly censys chargebee checkly circleci clarifai clearbit clerk clickhouse clickup clockify cloudflare
+    cloudinary codacy codeberg codeclimate codecov cohere coinbase coingecko coinmarketcap confluent consul
+    contentful convex coveralls coze crowdin crowdstrike currencylayer customerio dashscope databricks
+    datadog datocms deepgram deepinfra deepl deepseek deno diffbot dingtalk discord disqus doppler doubao
+    droneci dropbox dwolla elasticemail elevenlabs etherscan etsy eventbrite exa exchangerate facebook fastly
+    feishu finicity finnhub flickr forgejo foursquare freshbooks freshdesk frontegg fullstory gaode gemini
+    geoapify geocodio giphy gitea gitee gitter gladia gocardless grafana groq hasura hcaptcha helius heroku
+    hetzner honeybadger honeycomb hubspot hunter.io hunyuan iflytek imagekit imgur infura instagram intercom
+    ipgeolocation ipinfo ipstack iterable jenkins jfrog jina jotform jpush juhe jumpcloud kaggle kimi klaviyo
+    kraken kucoin langfuse lark lastfm launchdarkly linkedin linode livekit loggly logtail logz lokalise
+    looker mailchimp mailgun mailjet mandrill mapbox mapquest mattermost meilisearch meraki messagebird
+    minimax mistral mixpanel modelscope moonshot moralis netlify new.relic newrelic newsapi nexmo ngrok nomad
+    nytimes okta okx ollama omdb onesignal openai opencage openweather openweathermap opsgenie pagerduty
+    papertrail pastebin paypal paystack percy perplexity pexels pinata pinecone pingdom pipedrive pixabay
+    plaid playht plivo polygon.io postmark prismic pubnub pushbullet pusher pushover pushplus qdrant qianfan
+    qichacha qiniu qweather qwen railway rancher rapidapi raygun razorpay recaptcha recurly roboflow rollbar
+    sambanova saucelabs scaleway scraperapi scrapingbee semgrep semrush sendbird sendgrid sendinblue serpapi
+    serper shodan shopify siliconflow smartsheet snyk sonarcloud sonarqube sparkpost speechmatics splunk
+    spotify squarespace statuspage steam stepfun storyblok strava sumologic supabase surveymonkey tavily
+    teleport telnyx tianditu tmdb todoist together togetherai toggl tomtom travis trello tushare twelvedata
+    twilio twitch twitter typeform typesense umeng unsplash upstash uptimerobot urlscan vercel virustotal
+    volcengine vonage vultr wakatime wandb weatherapi weaviate webex webflow wechat wecom weibo weixin
+    wolfram xai xfyun yandex yelp youdao yunpian zendesk zenrows zerotier zhipu zilliz zoho
 """
-_CHINESE = "高德|百度|讯飞|微信|钉钉|飞书|七牛|火山|智谱|支付宝|和风|极光|有道"
+_CHINESE = "高德|百度|讯飞|微信|钉钉|飞书|七牛|火山|智谱|支付宝|和风|极光|有道|豆包|通义|千帆|混元|魔搭|码云"
 _LATIN = "|".join(_VENDORS.split())
 _NAMES = rf"(?i)(?:\b|_)(?:{_LATIN})(?:\b|_|api|key|client|(?-i:[A-Z]))|{_CHINESE}|(?-i: API\b)"
 
