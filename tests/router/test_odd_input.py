@@ -134,3 +134,9 @@ async def test_an_answered_request_is_freed_without_the_collector(home, provider
         gc.enable()
         server.close()
         await station.close()
+
+
+def test_an_annotation_that_is_not_an_object_does_not_cost_the_answer(rig):
+    content = [{"type": "output_text", "text": "Hi", "annotations": [None]}]
+    rig.answers(Raw(200, {"output": [{"type": "message", "content": content}]}))
+    assert rig.post("responses", model="responses").json()["output"][0]["content"][0]["text"] == "Hi"

@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+from collections import deque
 from contextlib import closing
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -32,9 +33,20 @@ class Answer(NamedTuple):
         return [json.loads(line[5:]) for line in self.text.split("\n") if line.startswith("data: {")]
 
 
+_reserved = deque(maxlen=30)
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """It stays bound, so that the system gives it to no other test. A server can still listen on it."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    port = holder.getsockname()[1]
+    if sys.platform == "linux":  # the others do not let a second socket bind it
+        _reserved.append(holder)
+    else:
+        holder.close()
+    return port
 
 
 class Node:

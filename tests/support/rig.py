@@ -115,14 +115,17 @@ def gather_message(events):
     for event in events[1:]:
         if event["type"] == "content_block_start":
             assert block is None and event["index"] == len(message["content"])
-            block = dict(event["content_block"])
+            block, arguments = dict(event["content_block"]), ""
         elif event["type"] == "content_block_delta":
             (field,) = event["delta"].keys() - {"type"}
             assert field in deltas[block["type"]] and event["index"] == len(message["content"])
-            block[field] = block.get(field, "") + event["delta"][field]
+            if field == "partial_json":
+                arguments += event["delta"][field]
+            else:
+                block[field] = block.get(field, "") + event["delta"][field]
         elif event["type"] == "content_block_stop":
-            if "partial_json" in block:
-                block["input"] = json.loads(block.pop("partial_json"))
+            if arguments:
+                block["input"] = json.loads(arguments)
             message["content"].append(block)
             block = None
         elif event["type"] == "message_delta":

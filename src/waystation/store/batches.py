@@ -57,7 +57,7 @@ class Batches:
 
     def require_room(self, strict: bool) -> None:
         """Refuse work that could not be recorded. When strict, memory alone is no place for a record."""
-        if self.problem and self.journal.in_memory > (0 if strict else MOST_IN_MEMORY):
+        if self.problem and self.journal.in_memory >= (1 if strict else MOST_IN_MEMORY):
             raise Refusal("STORE_UNAVAILABLE", f"Nothing more can be recorded. {self.problem}")
 
     async def flush(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from waystation.store import tally
+from waystation.store import clock, tally
 from waystation.store.attempt import NOT_FAILURES, Attempt
 from waystation.store.audit import Event
 from waystation.store.database import Row, Transaction
@@ -101,7 +101,8 @@ def _charge(tx: Transaction, key: str, day: int, at: float, sums: Tally) -> None
     tx.execute(
         "INSERT INTO key_spend VALUES (?, ?, ?, ?) ON CONFLICT (key_id, day) DO UPDATE "
         "SET tokens = key_spend.tokens + excluded.tokens, cost = key_spend.cost + excluded.cost",
-        [key, day, tokens, sums.cost],
+        # A day that a wrong clock put ahead would count against every period until then.
+        [key, min(day, day_of(clock.now())), tokens, sums.cost],
     )
     tx.execute(
         "INSERT INTO peer_spend SELECT peer, ?, 'measured', NULL, ?, ? FROM client_keys "

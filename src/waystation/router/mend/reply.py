@@ -65,7 +65,7 @@ class Mender:
                 raise event
             case Native():
                 self._answered |= self._same  # a generated image, say, or a call to a built-in tool
-            case Annotation():
+            case Annotation(ends_text=False):
                 self._answered |= self._same and ("images" in event.wire or "audio" in event.wire)
         return [event] if self._same else []
 
