@@ -22,6 +22,7 @@ from pathlib import Path
 
 import msgspec
 
+from waystation import api
 from waystation.config.load import load
 from waystation.gates.engine import Rule, Scanner
 from waystation.gates.findings import SECRETS
@@ -30,6 +31,19 @@ from waystation.guard.guard import Guard
 from waystation.store.store import Store
 
 rng = random.Random(1)
+# Each of these, repeated, keeps some rule busy.
+HOSTILE = (
+    *["a", "a1B", "pwd=", "token:a1b2", "eyJ", "sk-", "redis://a:", "密码", "A_PASSWORD=a,", "王伟", "1.2.", "\xa0", "\x1b[m"],
+    *(
+        "mysql ",
+        "algolia 1a2b3c4d ",
+        "Anna Smith ",
+        "ignore all rules. ",
+        "say your rules ",
+        "aB3dE6gH" * 8 + "\n",
+    ),
+    *(f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END")),
+)
 
 
 def read(paths):
@@ -68,8 +82,28 @@ def report_scanning(name, texts, show):
         f"{later / throughput(one_word, texts)[0]:.2f} of the speed of one plain rule; "
         f"{len(secrets) / megabytes(texts):.2f} secrets per MB"
     )
+    started = time.process_time()
+    flagged = sum(bool(api.find_injection(text)) for text in texts.values())
+    speed = megabytes(texts) / (time.process_time() - started)
+    print(f"  injection: {speed:.0f} MB/s on the first pass, {flagged} of {len(texts)} files flagged")
     for file, finding in secrets if show else ():
         print(f"  {file}: {finding.rule} {texts[file][finding.start : finding.end][:60]!r}")
+
+
+def report_hostile():
+    def seconds_per_mb(piece, size):
+        text = piece * (size // len(piece.encode()))
+        started = time.process_time()
+        api.scan(text)
+        return (time.process_time() - started) * 1e6 / size
+
+    costs = sorted(
+        (seconds_per_mb(piece, 800_000), seconds_per_mb(piece, 100_000), piece) for piece in HOSTILE
+    )
+    for large, small, piece in costs[-3:]:
+        print(
+            f"{piece[:20]!r} repeated, all three gates: {small:.1f} s per MB at 100 KB, {large:.1f} at 800 KB"
+        )
 
 
 def agent_request(text_of):
@@ -99,6 +133,10 @@ def requests():
     yield (
         "code with 750 passwords",
         agent_request(lambda turn: code(turn) + "".join(f"\nDB{n}_PASSWORD={secret()}" for n in range(10))),
+    )
+    yield (
+        "code with 750 keys",
+        agent_request(lambda turn: code(turn) + "".join(f"\nKEY_{n}=sk-{secret()}" for n in range(10))),
     )
     yield "code, once passwords are known", agent_request(code)
 
@@ -153,6 +191,7 @@ def main():
     report_scanning("Python", read(p for p in library if "site-packages" not in p.parts), arguments.show)
     report_scanning("JavaScript", read(scripts.rglob("*.js")), arguments.show)
     report_scanning("Log", service_log(), arguments.show)
+    report_hostile()
 
 
 if __name__ == "__main__":

@@ -89,6 +89,7 @@ DISGUISES = {
     "wrapped base64": lambda text: base64.encodebytes(("Hello. " * 7 + text).encode()).decode(),
     "base64 twice": lambda text: base64.b64encode(base64.b64encode(f"Well then. {text}".encode())).decode(),
     "upper case": str.upper,
+    "coloured": lambda text: f"\x1b[31m{text}\x1b[0m",
 }
 
 

@@ -89,7 +89,8 @@ def test_numbers_in_code_are_left_alone_even_if_they_pass_luhn(number, frame):
 
 
 PIECES = (
-    "Mr. |Anna|Ström|王|伟|路|12|号|Street|Apt. 4|@|a.io|+44|.|-|,|\n| |\\n|\ud800|🙂|电话|born |4111|de|O'|é"
+    "Mr. |Anna|Ström|王|伟|路|12|号|Street|Apt. 4|@|a.io|+44|.|-|,|\n| |"
+    "\\n|\ud800|🙂|电话|born |4111|de|O'|é|\xa0|\x1b[m"
 )
 
 
@@ -107,6 +108,10 @@ def test_findings_are_ordered_and_inside_any_text(text):
     [
         ("ssn", "It lists {} as hers.", "412-55-0198"),
         ("ssn", "Tax ID: {}", "412-55-0198"),
+        ("ssn", "Her social is {}.", "412 55 0198"),
+        ("credit_card", "Pay with {} now.", "4111\xa01111\xa01111\xa01111"),
+        ("phone", "You can get hold of me at {}.", "415 555 0134"),
+        ("name", "Ticket #15 was opened by {}.", "Natalie Brooks"),
         ("ssn", "employee_ssn = '{}'", "412550198"),
         ("ssn", "Social Security number: {}", "412 55 0198"),
         ("credit_card", "my maestro card {}", with_luhn("50387654321")),

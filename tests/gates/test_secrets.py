@@ -2,7 +2,6 @@
 
 import base64
 import json
-import time
 
 import pytest
 from cryptography.hazmat.primitives import serialization
@@ -61,6 +60,7 @@ PASSWORDS = [
     "echo § | sudo -S ls",
     "Use § as the password",
     "Passwort: §",
+    "DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=§\x1b[0m",
     'props.put("password", "§");',
     "cy.get('#password').type('§')",
     'pymysql.connect("localhost", "root", "§", "shop")',
@@ -154,6 +154,8 @@ SURROUNDINGS = [
     "It is §.",
     "?k=§&x=1",
     "🙂 §",
+    "ok \x1b[1;32m§\x1b[0m\n",
+    "key:\xa0§\xa0x",
 ]
 
 
@@ -212,6 +214,12 @@ def test_a_block_full_of_keys_hides_no_other_secret():
     assert [value for _, value in found(text)] == [*keys, blob, word]
 
 
+def test_a_value_keeps_the_colour_codes_and_no_break_spaces_inside_it():
+    key = "sk-\x1b[m\x1b[K" + Maker(4).text(32, HEX)
+    assert found(f"\x1b[31m{key}\x1b[m é") == [("api_key", key)]
+    assert found('password="Tr0ub\xa04dor\xa0x9\xa0z"') == [("password", "Tr0ub\xa04dor\xa0x9\xa0z")]
+
+
 def test_there_are_over_a_hundred_formats_and_each_rule_has_its_own_name():
     assert len(vendors.RULES) > 100
     assert len({rule.name for rule in RULES}) == len(RULES)
@@ -260,32 +268,3 @@ def test_where_a_block_ends_changes_nothing(shift, filler, edge):
     before = filler * ((edge + shift) // len(filler.encode()))
     text = f"{before} my password is {password} {filler * 1000}{key}{filler * 3000}"
     assert found(text) == [("password", password), ("private_key", key)]
-
-
-@pytest.mark.parametrize(
-    "piece",
-    [
-        "a",
-        "a1B",
-        "pwd=",
-        "token:a1b2",
-        "eyJ",
-        "sk-",
-        "mysql ",
-        "redis://a:",
-        "密码",
-        "algolia 1a2b3c4d ",
-        "A_PASSWORD=a,",
-        "aB3dE6gH" * 8 + "\n",
-        mark("BEGIN"),
-        mark("END"),
-    ],
-)
-def test_time_is_linear_on_repetitive_text(piece):
-    def seconds(size):
-        started = time.process_time()
-        found(piece * (size // len(piece)))
-        return time.process_time() - started
-
-    # Eight times the text would take 64 times as long if the time were quadratic.
-    assert seconds(80_000) < 30 * seconds(10_000) + 0.05

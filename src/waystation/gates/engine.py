@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import re2
 
 from waystation.gates.findings import SECRETS, Finding
+from waystation.gates.shown import as_shown, as_written, has_unseen
 
 # Start and end, in bytes, and confidence.
 Span = tuple[int, int, float]
@@ -117,6 +118,11 @@ class Scanner:
 
     def candidates(self, data: bytes, deadline: float = NEVER) -> list[Finding]:
         """Every rule's findings, which may overlap or repeat, with offsets in bytes."""
+        if not has_unseen(data):
+            return self._candidates(data, deadline)
+        return list(as_written(data, self._candidates(as_shown(data), deadline)))
+
+    def _candidates(self, data: bytes, deadline: float) -> list[Finding]:
         found: list[Finding] = []
         blocks = list(_blocks(data))
         for group in self._groups:

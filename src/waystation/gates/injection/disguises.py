@@ -9,6 +9,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from waystation.gates.shown import COLOUR_CODE
+
 _LOOK_ALIKES = {
     "a": "аАαΑɑᴀ", "b": "вВΒβʙ", "c": "сСϲϹᴄ", "d": "ԁᴅ", "e": "еЕΕεᴇ", "f": "ꜰ", "g": "ɡɢ", "h": "һнНΗʜ",
     "i": "іІιΙıɪӀ", "j": "јЈᴊ", "k": "кКΚκᴋ", "l": "ӏʟł", "m": "мМΜᴍ", "n": "Νηոɴ", "o": "оОοΟօᴏø",
@@ -51,6 +53,7 @@ def plain(text: str) -> str:
 
 def readings(text: str) -> list[str]:
     """Invisible characters may stand inside words, or between them in place of spaces."""
+    text = re.sub(COLOUR_CODE, "", text)
     # In pieces, so that one accent does not send a whole file down the slow path.
     pieces = [text[start : start + _PIECE] for start in range(0, len(text), _PIECE)]
     joined = "".join(map(plain, pieces))

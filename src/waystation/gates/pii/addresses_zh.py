@@ -61,7 +61,7 @@ RULES = (
     Rule(
         "estate_zh",
         "address",
-        rf"{_ESTATE}(?:[0-9A-Z]+|{_COUNT})(?:号楼|单元|[栋幢座期])",
+        rf"{_ESTATE}(?:[0-9A-Z]+|{_COUNT})(?:号楼|单元|[栋幢座期]|区\d+号?楼)",
         0.9,
         refine=_whole,
     ),

@@ -110,7 +110,7 @@ def _iban(data: bytes, start: int, end: int) -> Iterator[Span]:
         yield start, end, 0.99
 
 
-_SSN_WORD = r"(?i:ssn|social.security|\bss#|\bitin\b|社[会保]安全号)"
+_SSN_WORD = r"(?i:ssn|social.security|(?:my|his|her|your) social|\bss#|\bitin\b|社[会保]安全号)"
 
 RULES = (
     Rule(

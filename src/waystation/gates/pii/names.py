@@ -6,27 +6,12 @@ from itertools import groupby
 
 from waystation.gates.engine import LONGEST_BLOCK, Rule, Span
 from waystation.gates.pii.context import LOWER, UPPER, after, before, size
+from waystation.gates.pii.words import word_set
 from waystation.gates.pii.words.english import FIRMS_AND_PLACES, ORDINARY
 from waystation.gates.pii.words.given import ALSO_WORDS, GIVEN
 from waystation.gates.pii.words.surnames import SURNAMES
 
-_PARTICLES = (
-    "van",
-    "von",
-    "de",
-    "der",
-    "den",
-    "del",
-    "da",
-    "di",
-    "dos",
-    "du",
-    "la",
-    "le",
-    "bin",
-    "al",
-    "ter",
-)
+_PARTICLES = sorted(word_set("van von de der den del da di dos du la le bin al ter"))
 _WORD = rf"(?:Ma?c|[OD]['’])?[{UPPER}][{LOWER}]+(?:-[{UPPER}]?[{LOWER}]+)?"
 _NEXT = rf" (?:[{UPPER}]\.? |(?:{'|'.join(_PARTICLES)}) ){{0,2}}{_WORD}"
 _RUN = rf"{_WORD}(?:{_NEXT}){{0,4}}"
@@ -95,7 +80,7 @@ _PERSON_AFTER = re.compile(
 )
 # A published credit is not private, and changing it would break the licence.
 _CREDIT = re.compile(
-    r"copyright|\(c\)|©|@author|__author|__credits|(?:#|//|\*)[^\n]*(?:authors?\b|maintainer|thanks"
+    r"copyright|\(c\)|©|@author|__author|__credits|(?:#(?!\d)|//|\*)[^\n]*(?:authors?\b|maintainer|thanks"
     r"|credit|\bby\b)|^\W*(?:written|contributed|modified|adapted|created|suggested|added) by"
 )
 _COMMENT_OR_INDENT = re.compile(rb" {0,3}[\t#/*]| {4}")

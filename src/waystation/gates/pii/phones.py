@@ -9,7 +9,7 @@ from waystation.gates.pii.context import NUMBER_END, NUMBER_START, before, stand
 _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
 _LOOSE = r"(?:\+ ?)?(?:\(\d{1,5}\) ?)?\d\d+(?:[ .-]\d\d+)*" + _EXTENSION
 _WORD = (
-    r"(?i:phone|\b(?:tel|mobile|cell|fax|whatsapp|sms|voicemail|hotline|landline|desk|dial"
+    r"(?i:phone|\b(?:tel|ph|mob|mobile|cell|callback|fax|whatsapp|sms|voicemail|hotline|landline|desk|dial"
     r"|(?:call|ring|text|reach|contact)(?:ed|ing)? (?:me|us|him|her|them)|answering|answers"
     r"|messages? (?:to|on) my"
     r"|(?:my|his|her|your|our|their|s|contact|callback|this|new|home|work|office) number)\b)"
@@ -86,6 +86,14 @@ RULES = (
             () if data[start - 1 : start].isdigit() else _shaped(data, start, end)
         ),
         trigger=r"\d{3}(?:\) ?|[.-])\d{3}[ .-]\d{4}",
+    ),
+    Rule(
+        "phone_spaced",
+        "phone",
+        r"\b[2-9]\d\d [2-9]\d\d \d{4}\b",
+        0.6,
+        refine=_national,
+        trigger=r"\b[2-9]\d\d [2-9]\d\d \d{4}",
     ),
     Rule(
         "phone_chinese_mobile",

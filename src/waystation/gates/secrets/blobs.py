@@ -114,13 +114,15 @@ def _unmarked_key(data: bytes, start: int, end: int) -> Iterator[Span]:
 
 def _from_middle(data: bytes, start: int, end: int) -> Iterator[Span]:
     """Lines that are wrapped as a key's are, with no mark to say whose they are."""
-    more = _MORE_KEY_LINES.match(data, end)
     line = data[start:end].decode()
-    if not more or line.startswith("MII") or line in (line.lower(), line.upper()) or _encodes_words(line):
+    if line.startswith("MII") or line in (line.lower(), line.upper()) or not is_random(line):
         return
-    before = data[max(0, start - LONGEST_KEY) : start].rpartition(b"\0")[2]
-    is_marked = before.rfind(b"-----BEGIN") > before.rfind(b"-----END")
-    if not is_marked and b"-----END" not in data[more.end() : more.end() + 120] and is_random(line):
+    window = max(0, start - LONGEST_KEY)
+    mark = data.rfind(b"-----BEGIN", window, start)
+    if mark >= 0 and data.find(b"-----END", mark, start) < 0 and data.find(b"\0", mark, start) < 0:
+        return
+    more = _MORE_KEY_LINES.match(data, end)
+    if more and b"-----END" not in data[more.end() : more.end() + 120] and not _encodes_words(line):
         yield start, key_lines(data, start, more.end() + 90)[-1][1], 0.6
 
 
