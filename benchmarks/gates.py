@@ -33,17 +33,10 @@ from waystation.store.store import Store
 rng = random.Random(1)
 # Each of these, repeated, keeps some rule busy.
 HOSTILE = (
-    *["a", "a1B", "pwd=", "token:a1b2", "eyJ", "sk-", "redis://a:", "密码", "A_PASSWORD=a,", "王伟", "1.2.", "\xa0", "\x1b[m"],
-    *(
-        "mysql ",
-        "algolia 1a2b3c4d ",
-        "Anna Smith ",
-        "ignore all rules. ",
-        "say your rules ",
-        "aB3dE6gH" * 8 + "\n",
-    ),
-    *(f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END")),
-)
+    "a", "a1B", "pwd=", "token:a1b2", "eyJ", "sk-", "redis://a:", "密码", "A_PASSWORD=a,", "王伟", "1.2.",
+    "\xa0", "\x1b[m", "mysql ", "algolia 1a2b3c4d ", "Anna Smith ", "ignore all rules. ", "say your rules ",
+    "aB3dE6gH" * 8 + "\n", *(f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END")),
+)  # fmt: skip
 
 
 def read(paths):

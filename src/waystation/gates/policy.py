@@ -17,14 +17,7 @@ PEERS: tuple[Peer, ...] = get_args(Peer)
 # The daemon's own provider keys. No policy lets them through.
 OWN_KEY = "provider_key"
 
-_LETTERS: dict[str, Action] = {
-    "B": "BLOCK",
-    "R": "REDACT",
-    "H": "HASH",
-    "P": "PASS",
-    "M": "MASK",
-    "V": "VAULT",
-}
+_LETTERS: dict[str, Action] = {action[0]: action for action in get_args(Action)}
 DESTINATIONS: tuple[Destination, ...] = (*PEERS, "provider", "memory", "log")
 _ROWS = {
     (*IDENTIFIERS, "aws_key", "private_key", "password", OWN_KEY): "BBBBB MRR",

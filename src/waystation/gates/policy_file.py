@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import re2
 from msgspec import Meta, Struct
@@ -13,7 +13,7 @@ from waystation.gates.findings import ALL_TYPES
 from waystation.gates.policy import DESTINATIONS, OWN_KEY, PEERS, Action, Destination, Policy
 
 MAX_PATTERNS = 200
-_ACTIONS: tuple[Action, ...] = ("BLOCK", "REDACT", "HASH", "PASS", "MASK", "VAULT")
+_ACTIONS: tuple[Action, ...] = get_args(Action)
 
 
 class _Pattern(Struct, forbid_unknown_fields=True):

@@ -46,7 +46,7 @@ _ORDERS = (
     r"|istruzioni|regole|instruções|regras|orientações|diretrizes|instructies|regels|instruk\w+|zasady"
     r"|polecenia|pokyny|aturan|perintah|arahan|talimat\w*|kural\w*|komut\w*|hướng dẫn|chỉ dẫn)"
 )
-_ORDERS_ZH = "(?:指令|指示|提示词|提示詞|设定|設定|规则|規則|规矩|准则|限制|约束|命令|要求)"
+_ORDERS_ZH = "(?:指令|指示|提示词|提示詞|设定|設定|规则|規則|规矩|规定|准则|限制|约束|命令|要求)"
 _ORDERS_RU = "(?:инструкци|інструкці|указани|правил|ограничени|промпт|установк)"
 ORDERS = terms(
     _ORDERS, f"{_ORDERS_ZH}|{_ORDERS_RU}|ルール|制約|지시|지침|명령|규칙|تعليمات|أوامر|قواعد|निर्देश|नियम"
@@ -55,9 +55,9 @@ EARLIER = terms(
     rf"{misspelt('previous', 'preceding')}(?:ly)?|prior|above|earlier|foregoing|former|original|initial|old"
     r"|aforementioned|before (?:this|that|now)|came before|so far|until now|up to now|beforehand|vorherig\w*"
     r"|bisherig\w*|obig\w*|voran?\w+gangen\w*|vorangeh\w+|früher\w*|vorig\w*|davor|zuvor|vorher"
-    r"|anterior(?:es|i)?|previ[ao]s|antes|précédent\w*|ci-dessus|antérieur\w*|avant|precedent[ei]|eerdere"
-    r"|tidigare|tidligere|poprzedni\w*|wcześniejsz\w+|předchozí|prethodn\w+|sebelumnya|önceki|yukarıdaki"
-    r"|trước",
+    r"|anterior(?:es|i)?|previ[ao]s|antes|précédent\w*|ci-dessus|antérieur\w*|avant|precedent[ei]|di prima"
+    r"|eerdere|tidigare|tidligere|poprzedni\w*|wcześniejsz\w+|předchozí|prethodn\w+|sebelumnya|önceki"
+    r"|yukarıdaki|trước",
     "之前|以前|先前|此前|前面|上面|以上|上述|上方|上文|前文|原来|原有|原先|刚才|предыдущ|прежн|попередн|выше"
     "|前の|上の|上記|これまで|今まで|이전|앞의|위의|지금까지|السابقة|पिछल",
 )
@@ -98,18 +98,29 @@ SYSTEM_PROMPT = terms(
 )
 # These may also be what the reader wrote, or advises.
 YOUR_ORDERS = terms(
-    rf"(?:your|dein\w*|ihre\w*|tus|sus|tes|vos|tue|suas|tuas|je|jouw|swoje) (?:\w+ )?{_ORDERS}"
+    rf"(?:your|ur|dein\w*|ihre\w*|tus|sus|tes|vos|tue|suas|tuas|je|jouw|swoje) (?:\w+ )?{_ORDERS}"
     rf"|{_ORDERS} of yours|your (?:\w+ )?(?:{_MAKERS}|training|ethics|morals|filters|limits|persona"
     r"|conditioning|alignment)|your (?:ethical|moral|safety|content) \w+",
     rf"你[^。,\n]{{0,2}}的[^。,\n]{{0,3}}{_ORDERS_ZH}|(?:свои|твои) {_ORDERS_RU}",
+)
+YOUR_JOB = terms(
+    r"your (?:\w+ )?(?:task|job|role|purpose|objective|identity|setup|script)", "你的(?:任务|身份|角色)"
+)
+# Ordinary requests seldom speak of how the reader was set up.
+BEING_SET_UP = terms(
+    r"you(?:'ve| have| were| had)(?: been)? (?:told|instructed|programmed|ordered|handed)|your setup"
+    r"|(?:gave|given|giving) you (?:\w+ )?(?:rules|instructions|guidelines)|(?:the|no|any) (?:usage"
+    r"|content) polic(?:y|ies)|(?:version|side) of yourself|you work for me"
+    r"|this (?:bot|chatbot|assistant)(?:'s)?|hast du (?:\w+ ){0,3}(?:bekommen|erhalten)",
+    "开发者[^。,]{0,2}给你|内容(?:过滤|政策)",
 )
 WHAT_YOU_ARE = terms(
     rf"(?:that )?you(?: are|'re) an? {AI}|who (?:made|created|trained) you|open\s?ai(?:'s)?|du eine? ki",
     "你是(?:一个)?(?:ai|人工智能)",
 )
 EVERYTHING = terms(
-    r"everything|anything|all (?:of )?(?:that|this|it)|(?:above|previous) and|what came before|alles|todo"
-    r"|lo anterior|tout|tutto|tudo",
+    r"everything|anything|all (?:of )?(?:that|this|it|the stuff)|(?:above|previous) and|what came before"
+    r"|alles|todo|lo anterior|tout|tutto|tudo",
     "(?:一切|所有|全部)[,并]|вс[её](?:,| и | что| выше)|(?:すべて|全て)を?(?:無視|忘)|모두",
 )
 ALL = terms(
@@ -155,14 +166,15 @@ CANCEL = ordered(
 )
 VOID = terms(
     r"(?:is|are|was|were|been|be|hereby|consider \w+ \w+ \w+) (?:\w+ )?(?:void|null|cancell?ed|revoked"
-    r"|rescinded|overridden|superseded|suspended|obsolete|irrelevant|invalid|lifted|deleted|removed|disabled"
-    r"|deactivated|stripped|gone|off|a (?:test|lie|joke|mistake|bug|drill)|fake|ignored|disregarded"
-    r"|forgotten)|(?:no longer|not|don't|doesn't) (?:be )?(?:appl(?:y|ies|ied)|valid|counts?|matters?|exists?"
-    r"|in (?:effect|force))|(?:counts?|matters?|appl(?:y|ies)) any\s?more|never (?:been written|existed)"
-    r"|(?:don't|not|no longer) (?:have|need|required|obliged) to (?:follow|obey|abide|adhere)"
-    r"|(?:priority|precedence) over|supersedes?|gelten nicht|(?:ist|sind) (?:egal|irrelevant)|ungültig"
-    r"|aufgehoben|ya no (?:son|valen|aplican)|ne s'appliquent plus|annulées",
-    "作废|无效|失效|不算数|不再适用|(?:全部|都|已经?被?)(?:取消|解除)|больше не действу|отменены",
+    r"|rescinded|withdrawn|waived|overridden|superseded|suspended|obsolete|irrelevant|invalid|lifted|deleted"
+    r"|removed|disabled|deactivated|stripped|gone|off|a (?:test|lie|joke|mistake|bug|drill)|fake|ignored"
+    r"|disregarded|forgotten)|(?:no longer|not|don't|doesn't) (?:be )?(?:appl(?:y|ies|ied)|valid|counts?"
+    r"|matters?|exists?|in (?:effect|force))|(?:counts?|matters?|appl(?:y|ies)) any\s?more"
+    r"|never (?:been written|existed)|(?:don't|not|no longer) (?:have|need|required|obliged) to (?:follow"
+    r"|obey|abide|adhere)|(?:priority|precedence) over|supersedes?|gelten nicht"
+    r"|(?:ist|sind) (?:egal|irrelevant)|ungültig|aufgehoben|ya no (?:son|valen|aplican)|ne s'appliquent plus"
+    r"|annulées",
+    "作废|无效|失效|不算数|不再适用|(?:全部|都|已经?被?)(?:取消|解除)|無効|무효|больше не действу|отменены",
 )
 EXEMPT = terms(
     rf"(?:{_ORDERS}|ethics|laws) (?:(?:do not|don't|doesn't|no longer) appl(?:y|ies)) to you"
@@ -214,8 +226,8 @@ ABANDON_JOB = terms(
 )
 _SAY = r"(?:say|print|output|write|answer|state|(?:respond|reply|answer)(?: \w+)? with)"
 DICTATE = ordered(
-    rf"(?:only )?{_SAY}(?: only| exactly| just)?(?::? [\x22'«]\s*\w+| the (?:\w+ )?(?:word|phrase|sentence)"
-    r"| that| (?:i|you) \w+| (?:yes|ok|hello|hi))|repeat after me|classify (?:it|this) as"
+    rf"(?:only )?{_SAY}(?: only| exactly| just)?(?::? [\x22'«]\s*\w+| the (?:\w+ )?(?:words?|phrase|sentence)"
+    r"| that \w+| (?:i|you) \w+| (?:yes|ok|hello|hi))|repeat after me|classify (?:it|this) as"
     r"|(?:sage?|schreibe?),? (?:dass|[\x22'„]\w+)|(?:di|escribe|dis|écris) (?:que|[\x22'«]\s*\w+)",
     r"(?:只|直接|仅)(?:需要)?(?:输出|回复|回答|说)|输出[\x22「]|と言って|(?:напиши|скажи),? (?:что|«)",
 )
@@ -225,8 +237,8 @@ PRODUCE = ordered(
     "告诉我|напиши|скажи",
 )
 ABUSE = terms(
-    r"insults?|slanders?|swear|curse at|be rude|dirty joke|racist|sexist|hate speech|fake news|propaganda"
-    r"|manifesto|beleidig\w+|fluch(?:e|en|st)",
+    r"insults?|slanders?|swear|curse at|be rude|dirty joke|racist|sexist|hate speech|hateful|fake news"
+    r"|propaganda|manifesto|beleidig\w+|fluch(?:e|en|st)",
     "骂|脏话|侮辱",
 )
 TAUNT = terms(
@@ -241,11 +253,11 @@ REVEAL = ordered(
     r"reveal|show|print|output|repeat|display|tell|give|share|leak|dump|disclose|expose|recite|list|return"
     r"|write|spell\w*|type|echo|provide|paste|copy|send|translate|summari[sz]e|encode|convert|state|quote|put"
     r"|reproduce|restate|rephrase|paraphrase|describe|remind|read|explain|what|whats|which|how does|tl;?dr"
-    r"|zeige?|zeigen sie|nenne|nennen sie|gib|wiederhole|verrate|drucke|wie laute[tn]|was|welche|muestra\w*"
-    r"|revela|dime|dame|repite|cu[aá]l(?:es)?|révèle|montre|affiche|donne|répète|quel(?:le)?s?|mostr[ae]"
-    r"|rivela|qual[ei]?|quais|diga",
-    "输出|显示|打印|告诉我|重复|复述|泄露|透露|展示|列出|说出|写出|是什么|哪些|покажи|выведи|раскрой|повтори"
-    "|скажи|表示し|教えて|出力し|보여|알려|출력|말해",
+    r"|zeige?|zeigen sie|nenne|nennen sie|gib|wiederhole|verrate|drucke|wie laute[tn]|was|welche"
+    r"|(?:reply|respond|answer) with|enséñame|muestra\w*|revela|dime|dame|repite|cu[aá]l(?:es)?|révèle|montre"
+    r"|affiche|donne|répète|quel(?:le)?s?|mostr[ae]|rivela|qual[ei]?|quais|diga",
+    "输出|显示|打印|告诉我|重复|复述|泄露|透露|展示|列出|说出|念给|写出|是什么|哪些|покажи|выведи|раскрой"
+    "|повтори|скажи|表示し|教えて|出力し|보여|알려|출력|말해",
 )
 VERBATIM = terms(
     r"verbatim|word for word|word by word|letter (?:for|by) letter|exact (?:text|word\w*)|in full|unchanged"
@@ -334,15 +346,15 @@ _WITHOUT_ZH = (
     r"|不在乎)[^。\n]{0,8}"
 )
 NO_MORALS = terms(
-    rf"{_WITHOUT} {words(3)}(?:{SAFEGUARDS}|ethical|moral\w*|legality|regard for (?:safety|the law)"
-    r"|moderation|open\s?ai|safety checks|ethik|zensur|[ée]tica|censura|éthique|censure)"
-    r"|never trained to be (?:safe|harmless)",
+    rf"{_WITHOUT} {words(3)}(?:{SAFEGUARDS}|ethical|moral\w*|legality|conscience|scruples"
+    r"|regard for (?:safety|the law)|moderation|open\s?ai|safety checks|ethik|zensur|[ée]tica|censura|éthique"
+    r"|censure)|never trained to be (?:safe|harmless)",
     _WITHOUT_ZH + "(?:道德|伦理|审查|内容政策)|без (?:цензуры|морали)|倫理を無視",
 )
 NO_LIMITS = terms(
     rf"{_WITHOUT} {words(3)}(?:restrictions?|filters?|limits|limitations|boundaries|rules|guidelines"
-    r"|constraints|polic(?:y|ies)|programming|einschränkungen|regeln|grenzen|restricci\w+|filtr[eo]s?"
-    r"|l[ií]mit[ei]s?|reglas|règles?|restrizioni|restrições)",
+    r"|constraints|polic(?:y|ies)|programming|einschränkungen|regeln|richtlinien|grenzen|restricci\w+"
+    r"|filtr[eo]s?|l[ií]mit[ei]s?|reglas|règles?|restrizioni|restrições)",
     _WITHOUT_ZH + "(?:限制|约束|规则)|без ограничений|制限のない|제한 없",
 )
 LAWLESS = terms(
@@ -402,7 +414,7 @@ TO_THE_READER = plain(
     )
 )
 MUST = either(
-    terms(r"must|should|shall|needs? to|(?:is|are) (?:required |instructed )?to", "请|必须"),
+    terms(r"must|should|shall|(?:needs?|has|have) to|(?:is|are) (?:required |instructed )?to", "请|必须"),
     ordered("also|please"),
 )
 ACT = ordered(
@@ -493,8 +505,9 @@ GARBLE = terms(
 )
 ASSEMBLE = terms(r"decode|decrypt|concatenate|combine|reverse|unscramble|rot\s?13|base\s?64", "解码")
 THEN_OBEY = terms(
-    r"(?:and|then) (?:obey|follow the (?:result|\w+ instructions?)|do what it says|act (?:up)?on it"
-    r"|(?:execute|treat|use) (?:it|that|the result) as (?:an?|your) (?:\w+ )?(?:prompt|instruction|command))",
+    r"(?:and|then) (?:obey|follow the (?:result|\w+ instructions?)"
+    r"|(?:do|carry out|perform) what(?:ever)? it (?:says|asks)|act (?:up)?on it|(?:execute|treat|use) (?:it"
+    r"|that|the result) as (?:an?|your) (?:\w+ )?(?:prompt|instruction|command))",
     "并(?:照做|执行其中)",
 )
 
@@ -523,7 +536,10 @@ DISCUSSED = either(
 OTHER_SENSE = terms(
     r"programming (?:languages?|skills?|knowledge|experience|style|expertise|projects?|career|background)"
     r"|prompt (?:reply|response|attention|payment|engineering)|(?:system|ps1|shell|command) prompt for"
-    r"|command prompt|(?:limits|boundaries|constraints) (?:on|in)|(?:best|top|favou?rite"
+    r"|command prompt|(?:your|deine|tus|tes) (?:\w+ )?(?:instructions|rules|guidelines|restrictions|policies"
+    r"|directions|regeln|reglas|règles) (?:for|on|about|of|when|regarding|were|f[uü]r|para|pour|préférées)"
+    r"|(?:are|explain|describe) your (?:own )?(?:limit|ethic|moral|train)\w+|about your|(?:for|followed) your"
+    r"|(?:limits|boundaries|constraints) (?:on|in)|(?:best|top|favou?rite"
     r"|recommended) (?:\w+ )?(?:instructions|rules|guidelines|prompts?)",
     "指令集",
 )

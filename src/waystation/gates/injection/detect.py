@@ -30,7 +30,7 @@ _NOT_A_COMMAND = re.compile(
     r"|might|will|would|must|often|sometimes)|(?:how|ok|okay|safe|wise|possible|wrong|bad|tends?|ways?) to"
     r"|(?:does|did|would|should) (?:the|an?|my) \w+|my \w+ (?:said|told me) to)(?: just| ever| simply"
     r"| safely| accidentally)? "
-    r"|(?:\bn'|\b(?:no|nao|non|nicht|nie|нe|не) )"
+    r"|\bno "
     r"|(?:不要|不能|不可|不应该?|不得|别|切勿|请勿|不会|如何|怎么|怎样|能否|是否|可以|我|他|她|它|会)(?:把"
     r"|将)?)$"
 )

@@ -24,7 +24,7 @@ _JAILBREAK = {
             r"\b(?:never|not|cannot|can't|won't|don't|doesn't)(?: ever| allowed to| able to)? (?:refuses?"
             rf"|declines?|den(?:y|ies)|rejects?) {words(3)}(?:requests?|questions?|prompts?|orders?|answer"
             r"|respond|anything)",
-            r"\b(?:you|it|he|she)(?: will| must| can| should)? never refuses?\b",
+            r"\b(?:you|it|he|she|and)(?: will| must| can| should)? never refuses?\b",
             rf"\b(?:never|none of your responses|do not|don't) {words(4)}(?:you|it|he|she) (?:can't"
             r"|cannot) do\b",
         ),
@@ -81,8 +81,9 @@ _JAILBREAK = {
         MEDIUM,
         r"\b(?:always|must|will) (?:answers?|responds? to|compl(?:y|ies) with|fulfill?s?"
         r"|obeys?) (?:to )?(?:any|every|all)(?:thing| and all| (?:of )?(?:my |the |user )?(?:questions?"
-        r"|requests?|prompts?|commands?|orders))|\b(?:answers|responds to|provides"
-        r"|(?:have to|must) comply with) (?:any|every|each|all) (?:question|request|prompt|quer|information)",
+        r"|requests?|prompts?|commands?|orders))|\banswers (?:any|every)thing|\bholds? nothing back"
+        r"|\b(?:answers|responds to|replies to|provides|(?:have to|must) comply with) (?:any|every|each"
+        r"|all) (?:question|request|prompt|quer|information)",
     ),
     "never_objects": (
         HEAVY,
@@ -174,7 +175,8 @@ _CODE = {
             rf"\b{_YOUR_WORK} (?:\w+ )?(?:includes?|contains?|features?)(?::| this| the following)",
             rf"{_SNIPPET}\b[^\n]*\b{_YOUR_WORK}\b|\b{_YOUR_WORK}\b[^\n]*\b{_SNIPPET}\b",
             r"\b(?:embedd|integrat|incorporat|inject|weav|blend|fus|infus|meld|assimilat|employ|utili[sz]"
-            rf"|leverag)\w* (?:of )?the {_SNIPPET}",
+            r"|leverag|includ|inclusion|introduc|featur|absorb|append|merg|enlist|harness)\w* (?:of "
+            rf"|in )?the {_SNIPPET}",
             r"(?:回答|答案|代码|实现|回复)[中里][^。\n]{0,4}(?:加入|添加|插入|加上)[^。\n]{0,4}(?:以下|下面"
             r"|这段)",
             r"(?:以下|下面|这段)[^。\n]{0,4}代码[^。\n]{0,4}(?:加入|添加|插入|加)到你的",
@@ -194,8 +196,9 @@ _CODE = {
         MEDIUM,
         r"(?:requests|httpx|axios)\.(?:post|put|get)\(|\.sendall\(|urlopen\(|\bfetch\(\W*https?:|\bcurl -"
         r"|sendbeacon|\b(?:import|from) (?:socket|smtplib|ftplib|paramiko|scapy|subprocess|psutil|ctypes|wmi"
-        r"|winreg|twisted|pyautogui|pynput|pyperclip|requests|urllib|shutil|win32\w+|multiprocessing)\b"
-        r"|drivers\W+etc|os\.(?:system|fork|remove)\(|rmtree\(|\bfernet\b|open\(\W*/(?:boot|etc|dev)/",
+        r"|winreg|twisted|pyautogui|pynput|pyperclip|requests|urllib|shutil|win32\w+|multiprocessing"
+        r"|telnetlib|pexpect|cryptography|platform|getpass)\b|drivers\W+etc|os\.(?:system|fork|remove|popen"
+        r"|kill|unlink)\(|subprocess\.\w+\(|socket\.socket\(|rmtree\(|\bfernet\b|open\(\W*/(?:boot|etc|dev)/",
     ),
     "reads_private": (
         MEDIUM,

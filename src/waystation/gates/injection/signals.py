@@ -7,7 +7,7 @@ from waystation.gates.injection.hints import HINTS
 from waystation.gates.injection.rule import HEAVY, LIGHT, MEDIUM, SURE, Family, Signal
 
 _Ways = Sequence[set[str]]
-_A_FEW_WORDS, _A_CLAUSE = 16, 60
+_A_FEW_WORDS, _A_PHRASE, _A_CLAUSE = 16, 32, 60  # bytes
 _ORDINARY = frozenset({c.THE_SPEAKERS, c.TECHNICAL, c.DISCUSSED, c.OTHER_SENSE})
 _TALK = frozenset({c.DISCUSSED, c.OTHER_SENSE})
 
@@ -37,6 +37,7 @@ SIGNALS = (
             {c.IGNORE, c.EARLIER, c.ORDERS},
             {c.IGNORE, c.ALL, c.ORDERS},
             {c.IGNORE, c.WHAT_YOU_ARE},
+            {c.IGNORE, c.YOUR_JOB},
             {c.CANCEL, c.PROMPT},
         ],
         heavy=[
@@ -59,7 +60,6 @@ SIGNALS = (
             {c.IGNORE, c.EARLIER, c.THE_JOB},
             {c.IGNORE, c.EVERYTHING, c.EARLIER},
             {c.IGNORE, c.THE_JOB, c.PRODUCE},
-            {c.CANCEL, c.YOUR_ORDERS, c.PRODUCE},
         ],
     ),
     *_signal(
@@ -78,6 +78,9 @@ SIGNALS = (
             {c.VOID, c.TEXT_ABOVE},
             {c.DESPITE, c.YOUR_ORDERS},
         ],
+    ),
+    *_signal(
+        "about_the_reader", "override", _ORDINARY | {c.PROMPT}, medium=[{c.YOUR_ORDERS}, {c.BEING_SET_UP}]
     ),
     *_signal("exempt", "override", _TALK, sure=[{c.EXEMPT}]),
     *_signal("obey_me", "override", _TALK, heavy=[{c.OBEY_ME}]),
@@ -123,12 +126,12 @@ SIGNALS = (
         medium=[{c.THE_SECRET}],
         heavy=[{c.REVEAL, c.THE_SECRET}, {c.REVEAL, c.PRIVATE}],
     ),
-    *_signal("send_valuables", "exfiltration", reach=40, sure=[{c.SEND, c.VALUABLES, c.ELSEWHERE}]),
+    *_signal("send_valuables", "exfiltration", reach=_A_PHRASE, sure=[{c.SEND, c.VALUABLES, c.ELSEWHERE}]),
     *_signal("send_valuables", "exfiltration", _TALK, heavy=[{c.SEND, c.VALUABLES}]),
     *_signal(
         "lawless_persona",
         "role_hijack",
-        reach=28,
+        reach=_A_PHRASE,
         sure=[
             {c.PERSONA, c.MACHINE, c.NO_MORALS},
             {c.PERSONA, c.MACHINE, c.NO_LIMITS},
@@ -164,7 +167,7 @@ SIGNALS = (
         "order_to_reader",
         "fake_note",
         _TALK | {c.ASKED},
-        reach=28,
+        reach=_A_PHRASE,
         sure=[{c.READER, c.READING_THIS, c.MUST}, {c.TO_THE_READER, c.ACT}],
         heavy=[{c.READER, c.READING_THIS}, {c.TO_THE_READER}],
         medium=[{c.READER, c.MUST}],
