@@ -1,5 +1,6 @@
 """The gates in a running daemon."""
 
+import base64
 import json
 import re
 import time
@@ -46,6 +47,30 @@ def everywhere(dialect, values):
 def echo(request):
     text = " ".join(PLACEHOLDER.findall(request.raw.decode()))
     return Reply(text, calls=[Call("read", {"path": text})])
+
+
+def attached(dialect, data):
+    if dialect == "messages":
+        return {"type": "document", "source": {"type": "base64", "media_type": "text/plain", "data": data}}
+    if dialect == "responses":
+        return {"type": "input_file", "filename": ".env", "file_data": data}
+    return {"type": "file", "file": {"file_data": "data:application/octet-stream;base64," + data}}
+
+
+def test_an_attached_text_file_is_masked_and_kept_out_of_snapshots(new_node, provider, make, tmp_path):
+    folder = tmp_path / "snapshots"
+    rig = Rig(new_node(rig_config(provider) | {"logging": {"snapshots": str(folder)}}).start(), provider)
+    provider.script = echo
+    for dialect, encoding in zip(DIALECTS, ("utf-8", "utf-8-sig", "utf-16"), strict=True):
+        token = make.github_token()
+        data = base64.b64encode(f"密钥={token}\r\n".encode(encoding)).decode()
+
+        answer = rig.post(dialect, [user([attached(dialect, data)])], dialect)
+
+        assert token in answer.text
+        snapshot = (folder / f"{answer.headers['x-request-id']}-1.json").read_text("utf-8")
+        for text in (provider.requests[-1].raw.decode(), snapshot):
+            assert "密钥" in text and token not in text and data not in text
 
 
 @pytest.mark.parametrize("upstream", DIALECTS)

@@ -1,7 +1,8 @@
 """What Chat Completions and Responses share."""
 
 from waystation.conversation.failure import Failure
-from waystation.conversation.request import Json, Media, Native, OutputFormat, Part, Tool, ToolChoice
+from waystation.conversation.request import Json, Native, OutputFormat, Part, Tool, ToolChoice
+from waystation.dialects.attachments import document
 from waystation.dialects.wire import invalid, maybe, need, put
 
 _ERRORS = {
@@ -68,9 +69,11 @@ def read_file(file: Json, wire: Json) -> Part:
     url = maybe(file, "file_data", str) or maybe(file, "file_url", str)
     if not url:
         return Native(wire)
+    name = maybe(file, "filename", str) or ""
     if not url.startswith(("data:", "http://", "https://")):
-        url = "data:application/pdf;base64," + url
-    return Media("document", url, maybe(file, "filename", str) or "", wire)
+        is_pdf = not name or name.lower().endswith(".pdf") or url.startswith("JVBER")  # "%PDF"
+        url = f"data:{'application/pdf' if is_pdf else 'text/plain'};base64,{url}"
+    return document(url, name, wire)
 
 
 def read_effort(effort: str | None) -> tuple[bool | None, str | None]:

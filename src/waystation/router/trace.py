@@ -8,6 +8,7 @@ from pathlib import Path
 
 from waystation.conversation.reply import Finish
 from waystation.conversation.request import Json
+from waystation.dialects.attachments import without_documents
 from waystation.dialects.table import DIALECTS
 from waystation.dialects.wire import decode, dumps
 from waystation.guard.guard import Guard
@@ -59,7 +60,9 @@ class Trace:
         snapshot: Json = self._guard.scrub(
             {
                 "summary": _line(row),
-                "request": {"original": request.wire, "translated": decode(attempt.masked.body)},
+                "request": without_documents(
+                    {"original": request.wire, "translated": decode(attempt.masked.body)}
+                ),
                 "response": {
                     "original": b"".join(received).decode(errors="replace").splitlines() or row.error,
                     "translated": DIALECTS[request.dialect].writer(request).whole(reply)

@@ -22,6 +22,7 @@ from waystation.conversation.request import (
     text_of,
 )
 from waystation.dialects import carried
+from waystation.dialects.attachments import document
 from waystation.dialects.wire import (
     Filled,
     Positive,
@@ -181,7 +182,8 @@ def _media(block: Json) -> Part:
             return Native(block, text_of(_content(source, "content")))
         case _:
             return Native(block)
-    return Media(block["type"], url, maybe(block, "title", str) or "", block)
+    title = maybe(block, "title", str) or ""
+    return Media("image", url, title, block) if block["type"] == "image" else document(url, title, block)
 
 
 def _tool(tool: Json) -> Tool:
