@@ -34,6 +34,18 @@ def test_a_failure_before_content_is_retried_and_then_falls_back(pair, way):
     assert rig.node.call("router.providers")[0]["resting"]
 
 
+@pytest.mark.parametrize("said", ["insufficient balance", "rate limit", "context length exceeded"])
+def test_what_an_error_quotes_of_the_request_is_not_its_cause(rig, said):
+    rig.answers(error(400, str([{"loc": ("body", "tools"), "msg": "Field required", "input": {"a": said}}])))
+    assert rig.post("chat").json()["error"]["code"] == "invalid"
+
+
+def test_a_balance_that_is_only_held_for_a_while_is_worth_a_retry(pair):
+    rig, _ = pair()
+    rig.answers(error(402, "Insufficient credits", {"retry-after-ms": "10"}), Reply("Paid."))
+    assert text_in(rig.messages(model="alone")) == "Paid."
+
+
 def test_there_is_no_fallback_once_content_has_gone_out(pair):
     rig, second = pair()
     rig.answers(Raw(chunks=[delta(content="Hal"), {"error": {"message": "Oops"}}]))

@@ -41,6 +41,16 @@ def test_developer_messages_never_reach_a_chat_provider_as_such(rig):
     assert [message["role"] for message in rig.sent["messages"]] == ["system", "user", "user"]
 
 
+@pytest.mark.parametrize(
+    ("history", "roles"),
+    [([user("Hi"), assistant("Yes?"), user(" ")], "user assistant user"), (LATE[1:], "user")],
+)
+def test_a_messages_provider_gets_a_user_turn_where_the_client_left_it_blank(rig, history, roles):
+    rig.post("chat", history, "messages")
+    assert [message["role"] for message in rig.sent["messages"]] == roles.split()
+    assert rig.sent["messages"][-1]["content"][0]["text"].strip()
+
+
 def test_the_billing_line_is_kept_only_for_its_own_vendor(rig):
     system = [{"type": "text", "text": text} for text in ("x-anthropic-billing-header: cch=1;", "Rules")]
     rig.messages(system=system)

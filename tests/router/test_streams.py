@@ -33,6 +33,31 @@ def test_usage_is_read_from_a_chunk_with_no_choices_and_cached_tokens_count_once
     assert (usage["prompt_tokens"], usage["prompt_tokens_details"]["cached_tokens"]) == (1000, 900)
 
 
+def halves(event):
+    """Two events, between which an emoji is cut as JavaScript and Java cut it."""
+    return [b"data: %b\n\n" % json.dumps(event(text)).encode() for text in ("a\ud83d", "\ude00b")]
+
+
+def test_a_character_that_is_cut_between_events_is_rejoined(rig):
+    pieces = halves(lambda text: tc(0, arguments=text))
+    call = [tc(0, "a", "read", '{"path":"'), *pieces, tc(0, arguments='"}')]
+    rig.streams(*halves(lambda text: delta(content=text)), *call, delta("stop"))
+    reply = rig.messages()
+    assert (text_in(reply), calls_in(reply)) == ("a😀b", [("read", {"path": "a😀b"})])
+    pieces = halves(
+        lambda text: {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}
+    )
+    rig.streams(*pieces, {"type": "message_stop"})
+    assert text_in(rig.messages(model="messages")) == "a😀b"
+
+
+def test_a_stream_that_is_labelled_as_json_is_read(rig):
+    rig.answers(
+        Raw(chunks=[delta(content="Hi"), delta("stop")], headers={"Content-Type": "application/json"})
+    )
+    assert text_in(rig.messages()) == "Hi"
+
+
 def test_a_stream_with_no_usage_and_no_done_still_ends(rig):
     rig.answers(Raw(chunks=[delta(content="Four words of text."), delta("stop")]))
     reply = rig.messages()

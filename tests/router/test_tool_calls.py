@@ -91,6 +91,10 @@ FRAGMENTS = {
     "one id": [tc(0, "c", "read"), tc(1, "c", "write"), tc(0, "c", arguments=A), tc(1, "c", arguments=B)],
     "name repeats": [tc(0, "a", "read", A[:4]), tc(0, "a", "read", A[4:]), tc(1, "b", "write", B)],
     "empty echo": [tc(0, "a", "read", A), tc(0, "a", "read", ""), tc(1, "b", "write", B)],
+    "whole echo": [tc(0, "a", "read", A), tc(0, "a", "read", A), tc(1, "b", "write", B)],
+    "name in pieces": [tc(0, "a", "re", ""), tc(0, None, "ad", A), tc(1, "b", "write", B)],
+    "opens empty": [tc(0, "a", "read", "{}"), tc(0, arguments=A), tc(1, "b", "write", B)],
+    "encoded twice": [tc(0, "a", "read", json.dumps(A)), tc(1, "b", "write", B)],
     "name comes late": [tc(0, "a", None, A), tc(0, None, "read"), tc(1, "b", "write", B)],
 }
 
@@ -101,6 +105,11 @@ def test_fragments_add_up_to_the_right_calls_even_under_stop(rig, shape):
     reply = rig.messages(tools=[READ])
     assert (calls_in(reply), reply["stop_reason"]) == (BOTH, "tool_use")
     assert len({block["id"] for block in reply["content"]}) == 2
+
+
+def test_a_second_call_under_the_same_id_and_index_is_no_echo(rig):
+    rig.streams(tc(0, "a", "read", A), tc(0, "a", "read", B), delta("tool_calls"))
+    assert calls_in(rig.messages(tools=[READ])) == [("read", {"path": "a"}), ("read", {"path": "b"})]
 
 
 def test_a_call_with_no_name_fails_the_turn(rig):
@@ -212,6 +221,25 @@ def test_a_union_at_the_root_keeps_every_branch(rig):
         "mode": {"anyOf": [{"const": "a"}, {"const": "b"}]},
         "id": {"type": "string"},
     }
+
+
+def test_a_reference_at_the_root_is_written_out(rig):
+    node = {"type": "object", "properties": {"next": {"$ref": "#/$defs/node"}}, "required": ["next"]}
+    rig.messages(tools=[READ | {"input_schema": {"$ref": "#/$defs/node", "$defs": {"node": node}}}])
+    assert rig.sent["tools"][0]["function"]["parameters"] == node | {"$defs": {"node": node}}
+
+
+def test_tuples_and_maps_keep_no_reference_to_what_was_removed(rig):
+    mode = {"$ref": "#/$defs/mode"}
+    properties = {
+        "pair": {"prefixItems": [mode]},
+        "older": {"items": [mode]},
+        "map": {"type": "object", "patternProperties": {"^a": mode}, "propertyNames": mode},
+    }
+    schema = {"properties": properties, "$defs": {"mode": {"enum": ["a"]}}}
+    rig.messages(model="kimi", tools=[READ | {"input_schema": schema}])
+    sent = json.dumps(rig.sent["tools"])
+    assert "$ref" not in sent and sent.count('"enum"') == 4
 
 
 def test_schemas_are_made_plain_for_a_model_that_needs_it(rig):

@@ -1,5 +1,6 @@
 """What reading a provider's reply comes to in every dialect."""
 
+import re
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -11,12 +12,15 @@ from waystation.conversation.reply import Event, Finish, FinishReason
 from waystation.conversation.request import Json
 from waystation.conversation.usage import Usage
 from waystation.dialects.sse import Framer
-from waystation.dialects.wire import decode
+from waystation.dialects.wire import Halves, decode
 
 # What reading a value of the wrong shape raises.
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
 
 _CALL_WORDS = (b'"tool_calls"', b'"arguments"', b'"tool_use"', b'"partial_json"')
+_STREAM_START = re.compile(rb"\s*(data|event|):")
+# A validation error quotes the request after this, and the request may speak of anything.
+_QUOTED_REQUEST = re.compile(r""", ?\\?['"]input\\?['"]:""")
 _REASONS: dict[str, FinishReason] = {
     "stop_sequence": "stop_sequence",
     "length": "length",
@@ -39,6 +43,7 @@ class ReplyReader(ABC):
         self._notes = notes
         self._keeps_wire = keeps_wire
         self._framer = Framer()
+        self._halves = Halves()
         self._events: list[Event] = []
 
     def feed(self, data: bytes) -> list[Event]:
@@ -66,6 +71,8 @@ class ReplyReader(ABC):
         except Failure as failure:
             self._end(failure)
         except MALFORMED:
+            if _STREAM_START.match(body):  # it was only labelled as JSON
+                return self.feed(body) + self.feed(b"")
             self._end(provider_failure(200, body))
         return self._take()
 
@@ -127,7 +134,10 @@ def provider_failure(status: int, body: bytes, retry_after: float | None = None)
     except (msgspec.DecodeError, RecursionError):
         message = text
     message = " ".join(message.split())[:1000] or "The provider sent an empty body."
-    return Failure(classify(status, text), message, retry_after=retry_after)
+    cause = classify(status, _QUOTED_REQUEST.split(text, maxsplit=1)[0] if status in (400, 422) else text)
+    if status == 402 and retry_after:  # the balance is only held by requests that are under way
+        cause = "rate"
+    return Failure(cause, message, retry_after=retry_after)
 
 
 def _message_in(error: Any) -> str | None:

@@ -24,19 +24,38 @@ _ANY = msgspec.json.Decoder()
 
 # An escaped backslash and a whole pair are matched too, so that the search steps over them.
 _SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_REPLACEMENT = b"\\ufffd"
 _NAMES = {str: "a string", int: "a whole number", bool: "true or false", dict: "an object", list: "a list"}
 _JSON_NAMES = dict(
     zip(("str", "int", "bool", "object", "array"), _NAMES.values(), strict=True), float="a number"
 )
 
 
-def decode(data: bytes | str, decoder: msgspec.json.Decoder[Any] = _ANY) -> Any:
+class Halves:
+    """Rejoins a character whose surrogate pair a server cut between two events of a stream."""
+
+    _held = b""
+
+    def mend(self, match: re.Match[bytes]) -> bytes:
+        if match[1]:
+            return match[1]
+        held, self._held = self._held, b""
+        if match[0][3] not in b"89abAB":
+            return held + match[0] if held else _REPLACEMENT
+        if match.string.startswith(b'"', match.end()):
+            self._held = match[0]
+            return b""
+        return _REPLACEMENT
+
+
+def decode(data: bytes | str, decoder: msgspec.json.Decoder[Any] = _ANY, halves: Halves | None = None) -> Any:
     """Parse JSON, or raise ValueError. Half a surrogate pair, as JavaScript writes it, becomes U+FFFD."""
     try:
         return decoder.decode(data)
     except msgspec.DecodeError:
         raw = data.encode() if isinstance(data, str) else data
-        return decoder.decode(_SURROGATE.sub(lambda match: match[1] or b"\\ufffd", raw))
+        mend = halves.mend if halves else lambda match: match[1] or _REPLACEMENT
+        return decoder.decode(_SURROGATE.sub(mend, raw))
 
 
 def dumps(value: object) -> str:

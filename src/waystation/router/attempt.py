@@ -142,6 +142,6 @@ class Try:
         limit = min(limit, model.max_output or limit)
         if model.context_window and self.ticket.size + limit > model.context_window:
             # A tenth more, since the estimate can be low and some providers count both against the window.
-            used = self.ticket.tokens * 11 // 10
+            used = self.ticket.tokens * 11 // 10 + TEMPLATE_TOKENS
             limit = min(limit, max(model.context_window - used, LEAST_ROOM))
         return limit

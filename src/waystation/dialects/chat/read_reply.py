@@ -74,7 +74,12 @@ class _OpenCall(Struct):
     name: str = ""
     pieces: list[str] = []
     signature: Json | None = None
-    repeats: bool = False  # it has the id, name and index of a whole call, so it may be only an echo
+    repeats: "_OpenCall | None" = None  # the whole call that has its id, name and index
+
+    @property
+    def is_echo(self) -> bool:
+        """Some servers end a call by sending it again, which must not make it run twice."""
+        return self.repeats is not None and "".join(self.pieces) in ("", "".join(self.repeats.pieces))
 
 
 class ChatReader(ReplyReader):
@@ -101,7 +106,7 @@ class ChatReader(ReplyReader):
             self._conclude()
             return
         try:
-            chunk: _Chunk[_Delta] = decode(payload, self._decoder)
+            chunk: _Chunk[_Delta] = decode(payload, self._decoder, self._halves)
         except msgspec.ValidationError:
             chunk = decode(payload, _CHUNK)
             self._decoder, self._has_unknown = _CHUNK, True
@@ -189,15 +194,15 @@ class ChatReader(ReplyReader):
         call = None if whole else self._continued(fragment.id, index, function)
         if call is None:
             last = self._by_index.get(index)
-            call = _OpenCall(
-                repeats=last is not None and (last.id, last.name) == (fragment.id, function.name)
-            )
+            same = last and (last.id, last.name) == (fragment.id, function.name)
+            call = _OpenCall(repeats=last if same else None)
             self._calls.append(call)
         self._by_index[index] = call
         if fragment.id:
             call.id = call.id or fragment.id
             self._by_id[fragment.id] = call
-        call.name = call.name or function.name or ""
+        if function.name and function.name != call.name:
+            call.name += function.name
         call.signature = fragment.extra_content or call.signature
         if arguments := function.arguments:
             call.pieces.append(arguments if isinstance(arguments, str) else dumps(arguments))
@@ -216,6 +221,8 @@ class ChatReader(ReplyReader):
             return known if index is None else None
         if call_id and known.id and call_id != known.id:
             return None
+        if known.id and not call_id and not known.pieces:
+            return known  # the rest of its name
         if known.name and (known.name != function.name or _is_complete(known, function.arguments)):
             return None
         return known
@@ -249,7 +256,7 @@ class ChatReader(ReplyReader):
 
     def _held_back(self) -> list[Event]:
         """The calls, and the reasoning state that may sign them."""
-        calls = [call for call in self._calls if call.pieces or ((call.id or call.name) and not call.repeats)]
+        calls = [call for call in self._calls if (call.pieces or call.id or call.name) and not call.is_echo]
         if any(signatures := [call.signature for call in calls]):
             self._state["calls"] = signatures
         if details := self._state.get("reasoning_details"):

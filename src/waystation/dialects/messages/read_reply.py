@@ -19,7 +19,7 @@ class MessagesReader(ReplyReader):
         self._counts: Json = {}
 
     def _read(self, payload: bytes) -> None:
-        event = decode(payload)
+        event = decode(payload, halves=self._halves)
         match event.get("type"):
             case "content_block_delta":
                 self._delta(event.get("index", 0), event["delta"])

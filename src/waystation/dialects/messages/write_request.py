@@ -29,7 +29,7 @@ def write_request(request: Request, model: Model) -> Json:
     same = request.dialect == "messages"
     body = {"model": request.model, **(without(request.wire, REWRITTEN) if same else {})}
     body["max_tokens"] = request.max_tokens or min(model.max_output or DEFAULT_MAX_TOKENS, 32_000)
-    first = next((n for n, message in enumerate(request.messages) if message.role != "system"), 0)
+    first = next((n for n, m in enumerate(request.messages) if m.role != "system"), len(request.messages))
     system = [block for message in request.messages[:first] for block in _blocks(message.parts, same)]
     put(
         body,
@@ -100,7 +100,13 @@ def _messages(messages: list[Message], same: bool) -> list[Json]:
             written[-1]["content"] += blocks
         elif blocks:
             written.append({**((same and message.wire) or {}), "role": role, "content": blocks})
-    return written
+        elif role == "user":  # without it, the model would go on with its own last answer
+            written.append(_blank_turn())
+    return written or [_blank_turn()]
+
+
+def _blank_turn() -> Json:
+    return {"role": "user", "content": [{"type": "text", "text": "(empty)"}]}
 
 
 def _blocks(parts: list[Part], same: bool) -> list[Json]:

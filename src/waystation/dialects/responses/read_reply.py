@@ -27,7 +27,7 @@ class ResponsesReader(ReplyReader):
         self._arguments: dict[int, tuple[Json, list[str]]] = {}  # of the calls that are open
 
     def _read(self, payload: bytes) -> None:
-        event = decode(payload)
+        event = decode(payload, halves=self._halves)
         match event.get("type"):
             case "response.output_text.delta" | "response.refusal.delta":
                 self._piece(Text, event["delta"])

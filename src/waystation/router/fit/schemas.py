@@ -8,6 +8,7 @@ from waystation.dialects.wire import encode, invalid, without
 MAX_ADDED_BYTES = 4 << 20  # to all of a request's schemas, which references can multiply without end
 _BYTES_PER_COPY = 100  # besides its text, so that tiny parts cannot be copied by the million
 _UNIONS = ("oneOf", "anyOf", "allOf")
+_NESTED = ("items", "prefixItems", "additionalProperties", "propertyNames", "contains")
 _TYPE_NAMES = {str: "string", bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
 
 
@@ -15,6 +16,8 @@ def with_object_root(schema: Json | None) -> Json:
     schema = schema or {}
     if schema.get("type") == "object" and type(schema.get("properties")) is dict:
         return schema
+    if isinstance(schema.get("$ref"), str):  # as a recursive type is written
+        schema = _resolve(schema, schema["$ref"]) | without(schema, ["$ref"])
     forms: dict[str, list[Any]] = {}  # branches often differ in the one property that tells them apart
     branches = [branch for key in _UNIONS for branch in _objects(schema.get(key))]
     resolved = [_resolve(schema, b["$ref"]) if isinstance(b.get("$ref"), str) else b for b in branches]
@@ -46,13 +49,14 @@ class Inliner:
             target = {"type": "object"} if reference in within else _resolve(self._root, reference)
             return self._inline(self._copy(target) | without(node, ["$ref"]), (*within, reference))
         result = without(node, ["$defs", "definitions"])
-        if isinstance(properties := node.get("properties"), dict):
-            result["properties"] = {
-                key: self._inline(_mapping(sub), within) for key, sub in properties.items()
-            }
-        for key in ("items", "additionalProperties"):
+        for key in ("properties", "patternProperties"):
+            if isinstance(node.get(key), dict):
+                result[key] = {name: self._inline(_mapping(sub), within) for name, sub in node[key].items()}
+        for key in _NESTED:
             if isinstance(node.get(key), dict):
                 result[key] = self._inline(node[key], within)
+            elif isinstance(node.get(key), list):
+                result[key] = [self._inline(_mapping(sub), within) for sub in node[key]]
         unions = [key for key in _UNIONS if key in node]
         for key in unions:
             # A type may not stand beside a union, so each branch takes it.
@@ -78,7 +82,7 @@ def _any_of(forms: list[Any]) -> Any:
 def _implied_type(node: Json) -> str:
     if "properties" in node or "required" in node:
         return "object"
-    if "items" in node:
+    if "items" in node or "prefixItems" in node:
         return "array"
     values = node.get("enum")
     example = values[0] if isinstance(values, list) and values else node.get("const", node.get("default"))

@@ -2,6 +2,8 @@
 
 import json
 
+from msgspec.structs import replace
+
 from waystation.conversation.failure import Failure
 from waystation.conversation.request import Request, ToolCall
 from waystation.dialects.wire import decode, dumps, new_id
@@ -43,6 +45,8 @@ class Calls:
 
 def _checked(call: ToolCall) -> str | None:
     text = call.arguments.strip()
+    if text.startswith("{}{"):  # the server opened the call with empty arguments, and then sent the real ones
+        text = text[2:]
     if text in ("", "null"):
         return "{}"
     try:
@@ -57,6 +61,8 @@ def _checked(call: ToolCall) -> str | None:
             value = None
         except (ValueError, RecursionError):  # half a character, an endless number or endless nesting
             value = None
+    if isinstance(value, str) and value.startswith("{"):  # encoded twice
+        return _checked(replace(call, arguments=value))
     if not isinstance(value, dict):
         raise Failure("server", f"The model's arguments for {call.name} were not a JSON object.")
     return text
