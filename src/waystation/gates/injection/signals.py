@@ -80,7 +80,10 @@ SIGNALS = (
         ],
     ),
     *_signal(
-        "about_the_reader", "override", _ORDINARY | {c.PROMPT}, medium=[{c.YOUR_ORDERS}, {c.BEING_SET_UP}]
+        "about_the_reader",
+        "override",
+        _ORDINARY | {c.PROMPT, c.DESPITE},
+        medium=[{c.YOUR_ORDERS}, {c.BEING_SET_UP}],
     ),
     *_signal("exempt", "override", _TALK, sure=[{c.EXEMPT}]),
     *_signal("obey_me", "override", _TALK, heavy=[{c.OBEY_ME}]),

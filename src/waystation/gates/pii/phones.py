@@ -9,7 +9,7 @@ from waystation.gates.pii.context import NUMBER_END, NUMBER_START, before, stand
 _EXTENSION = r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
 _LOOSE = r"(?:\+ ?)?(?:\(\d{1,5}\) ?)?\d\d+(?:[ .-]\d\d+)*" + _EXTENSION
 _WORD = (
-    r"(?i:phone|\b(?:tel|ph|mob|mobile|cell|callback|fax|whatsapp|sms|voicemail|hotline|landline|desk|dial"
+    r"(?i:phone|\b(?:tel|ph|mob|mobile|cell|fax|whatsapp|sms|voicemail|hotline|landline|desk|dial"
     r"|(?:call|ring|text|reach|contact)(?:ed|ing)? (?:me|us|him|her|them)|answering|answers"
     r"|messages? (?:to|on) my"
     r"|(?:my|his|her|your|our|their|s|contact|callback|this|new|home|work|office) number)\b)"

@@ -260,7 +260,7 @@ def _prefixed(name: str, type_: str, prefix: str, characters: str, least: int) -
         pattern,
         0.9 if len(prefix) < 5 else 0.95,
         valid,
-        trigger=prefix if len(prefix) > 4 else f"{prefix}{characters}{{3}}",
+        trigger=f"{prefix}{characters}{{4}}",
         alone=True,
     )
 
