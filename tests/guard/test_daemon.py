@@ -49,6 +49,15 @@ def echo(request):
     return Reply(text, calls=[Call("read", {"path": text})])
 
 
+def test_a_value_is_escaped_in_an_answer_that_must_be_json(rig, make):
+    password = make.password() + '"\\x'
+    rig.provider.script = lambda request: Reply(json.dumps(PLACEHOLDER.findall(request.raw.decode())))
+
+    answer = rig.post("chat", f"DB_PASSWORD='{password}'", response_format={"type": "json_object"})
+
+    assert json.loads(answer.json()["choices"][0]["message"]["content"]) == [password]
+
+
 def attached(dialect, data):
     if dialect == "messages":
         return {"type": "document", "source": {"type": "base64", "media_type": "text/plain", "data": data}}

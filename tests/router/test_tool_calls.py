@@ -112,6 +112,13 @@ def test_a_second_call_under_the_same_id_and_index_is_no_echo(rig):
     assert calls_in(rig.messages(tools=[READ])) == [("read", {"path": "a"}), ("read", {"path": "b"})]
 
 
+def test_a_block_that_is_never_stopped_is_not_lost_to_the_next_at_its_index(rig):
+    blocks = [use("a", "read", path="a"), use("b", "write", path="b")]
+    starts = [{"type": "content_block_start", "index": 0, "content_block": block} for block in blocks]
+    rig.streams(*starts, {"type": "content_block_stop", "index": 0}, {"type": "message_stop"})
+    assert calls_in(rig.messages(model="messages")) == BOTH
+
+
 def test_a_call_with_no_name_fails_the_turn(rig):
     rig.streams(tc(0, "a", None, "{}"), delta("tool_calls"))
     answer = rig.post("messages", stream=True)

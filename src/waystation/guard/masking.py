@@ -50,15 +50,20 @@ class Masked:
         self._issued = {r.stand_in: r for r in replacements if r.action == "MASK"} if replacements else {}
         self._record = record
 
-    def restorer(self) -> "Restorer":
-        return Restorer(self, self._issued, self._record)
+    def restorer(self, text_is_json: bool = False) -> "Restorer":
+        return Restorer(self, self._issued, self._record, text_is_json)
 
 
 class Restorer(TextRestorer):
     """Gives one reply the values that were in its own request, and no others."""
 
-    def __init__(self, request: Masked, issued: dict[str, Replacement], record: Record) -> None:
-        super().__init__({name: replacement.value for name, replacement in issued.items()})
+    def __init__(
+        self, request: Masked, issued: dict[str, Replacement], record: Record, text_is_json: bool
+    ) -> None:
+        self._plain = {name: replacement.value for name, replacement in issued.items()}
+        super().__init__(
+            {name: restore_json(name, self._plain) for name in issued} if text_is_json else self._plain
+        )
         self._request = request
         self._issued = issued
         self._record = record
@@ -78,7 +83,7 @@ class Restorer(TextRestorer):
         used = [self._issued[name] for name in placeholders_in(json_text) & self._issued.keys()]
         if used:
             self._record("secret_restored", "pii", tool=tool, count=len(used), **names_of(used))
-        return restore_json(json_text, self._values)
+        return restore_json(json_text, self._plain)
 
 
 class Masker:

@@ -62,7 +62,7 @@ class Try:
         self.masked = await guard.mask(self.body, provider.name)
         self.masked_types = self.masked.types
         self.mender = Mender(request, self.target, tools, self.notes)
-        self.restoring = Restoring(self.masked)
+        self.restoring = Restoring(self.masked, request.output is not None)
         self.prefix = prefix_of(self.target.name, self.key, self.body, self.masked, self._same)
         if self.conversation.sent:
             self.cache_miss = why_cache_misses(self.conversation.sent, self.prefix)

@@ -17,12 +17,13 @@ _SEARCH = re.compile(r"web_?search", re.IGNORECASE)  # its query would go to a s
 
 
 class Restoring(TextFilter):
-    def __init__(self, masked: Masked) -> None:
+    def __init__(self, masked: Masked, text_is_json: bool) -> None:
         self._masked = masked
+        self._text_is_json = text_is_json
 
     @cached_property
     def _restorer(self) -> Restorer:
-        return self._masked.restorer()
+        return self._masked.restorer(self._text_is_json)
 
     def feed(self, events: list[Event]) -> list[Event]:
         # With nothing masked there is still a made-up placeholder in a call to catch.

@@ -50,6 +50,8 @@ class MessagesReader(ReplyReader):
         kind = block["type"]  # first, so that a block without one is never opened
         if kind == "tool_use":
             block |= {key: "" + (block.get(key) or "") for key in ("id", "name")}
+        if index in self._open:  # some servers number every block alike, and stop only the last
+            self._stop(index)
         self._open[index] = (block, [])
         if kind == "text":
             self._events.append(BlockStart(without(block, ["text", "citations"])))
