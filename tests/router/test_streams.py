@@ -9,6 +9,10 @@ from support.provider import CUT, Call, Raw, Reply, delta
 from support.rig import CODEX, DIALECTS, PATHS, assistant, body_for, calls_in, error, tc, text_in, user
 from support.waiting import wait_until
 
+from waystation.conversation.request import Text
+from waystation.dialects.responses.read_request import read_request
+from waystation.dialects.responses.write_reply import ResponsesWriter
+
 USAGE = {"prompt_tokens": 1000, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 900}}
 
 
@@ -49,6 +53,13 @@ def test_a_character_that_is_cut_between_events_is_rejoined(rig):
     )
     rig.streams(*pieces, {"type": "message_stop"})
     assert text_in(rig.messages(model="messages")) == "a😀b"
+
+
+def test_each_piece_of_a_summary_is_a_sign_of_life():
+    request = read_request({"model": "m", "input": [user("Hi"), {"type": "compaction_trigger"}]})
+    writer = ResponsesWriter(request)
+    writer.stream([])
+    assert writer.stream([Text("So far")]).startswith(b"event: response.in_progress\n")
 
 
 def test_a_stream_that_is_labelled_as_json_is_read(rig):

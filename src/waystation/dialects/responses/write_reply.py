@@ -67,6 +67,7 @@ class ResponsesWriter(ReplyWriter):
     def _event(self, event: Event) -> None:
         if self._request.compact and not isinstance(event, Finish | Failure):
             self._pieces += [event.text] if isinstance(event, Text) else []
+            self._emit("in_progress", response=self._response)  # or a long summary would be a long silence
             return
         match event:
             case Text() | Reasoning():
