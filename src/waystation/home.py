@@ -43,3 +43,12 @@ def write_private(path: Path, data: bytes) -> None:
 
 def _folder(usual: str) -> Path:
     return Path(os.environ.get("WAYSTATION_HOME") or usual).expanduser().absolute()
+
+
+def stamp(path: Path) -> object:
+    """A value that changes whenever the file does."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -1,6 +1,5 @@
 """The providers to use when none is configured: keys in the environment, or else a local server."""
 
-import http.client
 import json
 import re
 from collections.abc import Mapping
@@ -50,6 +49,8 @@ def _moved(usual: str, address: str) -> str:
 
 
 def _models_at(base_url: str) -> dict[str, dict[str, int]]:
+    import http.client  # it brings ssl and email, and most set-ups never look for a local server
+
     try:
         url = urlsplit(base_url)
         with closing(http.client.HTTPConnection(url.netloc, timeout=PROBE_SECONDS)) as connection:

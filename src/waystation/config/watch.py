@@ -2,12 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 from waystation.config.config import Config
 from waystation.config.load import load
 from waystation.errors import Refusal
-from waystation.home import config_file
+from waystation.home import config_file, stamp
 
 POLL_SECONDS = 0.25
 
@@ -31,12 +30,3 @@ async def watch(
             on_change(await asyncio.to_thread(load, path, environ))
         except Refusal as refusal:
             on_error(refusal)
-
-
-def stamp(path: Path) -> object:
-    """A value that changes whenever the file does."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino

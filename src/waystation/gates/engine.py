@@ -124,13 +124,15 @@ class Scanner:
 
     def _candidates(self, data: bytes, deadline: float) -> list[Finding]:
         found: list[Finding] = []
-        blocks = list(_blocks(data))
+        blocks = _blocks(data)
         for group in self._groups:
             # One automaton at a time, so that its states stay in the processor's cache.
-            worth_running = [group.worth_running(data[start:end]) for start, end in blocks]
-            for block, rules in zip(blocks, worth_running, strict=True):
-                if rules:
-                    found += _in_block(group, rules, data, block, deadline)
+            triggered = []
+            for start, end in blocks:
+                if rules := group.worth_running(data[start:end]):
+                    triggered.append((rules, (start, end)))
+            for rules, block in triggered:
+                found += _in_block(group, rules, data, block, deadline)
         return found
 
     def evident(self, data: bytes) -> list[Finding]:
@@ -187,8 +189,8 @@ def options(most_bytes: int = _ROOM) -> Any:
     return chosen
 
 
-def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
-    start = 0
+def _blocks(data: bytes) -> list[tuple[int, int]]:
+    blocks, start = [], 0
     while len(data) - start > 2 * BLOCK:
         end = data.find(b"\n", start + BLOCK, start + LONGEST_BLOCK) + 1
         if end:
@@ -198,9 +200,9 @@ def _blocks(data: bytes) -> Iterator[tuple[int, int]]:
             following = (_BETWEEN_WORDS.search(data, end - 2 * OVERLAP) or cut).start()
         else:
             break
-        yield start, end
+        blocks.append((start, end))
         start = following
-    yield start, len(data)
+    return [*blocks, (start, len(data))]
 
 
 def _in_block(

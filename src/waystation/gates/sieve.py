@@ -18,8 +18,6 @@ from waystation.gates.secrets import hidden_parts
 
 # Shorter provider keys are dummies, such as `none` or `ollama`.
 SHORTEST_OWN_KEY = 16
-# No format is shorter, so the usual names, such as `user` and `tool_use`, need no scan.
-SHORTEST_KEY = 10
 # These sign an attachment's URL, which is there for the provider to fetch.
 _SIGNING = ("aws_key", "jwt")
 
@@ -76,8 +74,8 @@ class Sieve:
         data = document.joined()
         found = self._scanner.candidates(data, deadline)
         found += self._knowledge.fingerprints.find(data, deadline)
-        found = [finding for finding in found if self._counts(data, finding)]
-        names = self._cleaned_names([name for name in document.names if len(name) >= SHORTEST_KEY])
+        found = found and [finding for finding in found if self._counts(data, finding)]
+        names = self._cleaned_names(document.names) if document.names else {}
         if not found and not names:
             return Sifted([Cleaned(value, ()) for _, value in items], ())
         learned, again = self._learn(data, found, deadline)
@@ -85,9 +83,9 @@ class Sieve:
         strings = _within(document.spans(), parts)
         return Sifted([self._cleaned(data, strings, names, item, framed) for item in items], learned)
 
-    def _cleaned_names(self, names: list[str]) -> dict[str, Cleaned]:
+    def _cleaned_names(self, names: set[str]) -> dict[str, Cleaned]:
         """Of those names that hold a key."""
-        if not names or not self._scanner.evident(SEPARATOR.join(map(to_utf8, names))):
+        if not self._scanner.evident(SEPARATOR.join(map(to_utf8, names))):
             return {}
         cleaned = {}
         for name in names:

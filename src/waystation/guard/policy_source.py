@@ -3,10 +3,9 @@
 from pathlib import Path
 
 from waystation.config.settings import Settings
-from waystation.config.watch import stamp
 from waystation.gates.policy import Policy
 from waystation.gates.policy_file import load_policy
-from waystation.home import state_path, write_private
+from waystation.home import stamp, state_path, write_private
 
 
 def choose(path: Path | None) -> None:
