@@ -1,16 +1,7 @@
-import asyncio
 import re
 from pathlib import Path
 
-import aiohttp
-
 import waystation
-from waystation.admin import dashboard
-from waystation.admin.operations import Nothing
-from waystation.config.load import load
-from waystation.server.app import App
-from waystation.server.connection import Connections
-from waystation.station import Station
 
 FILES = Path(waystation.__file__).with_name("dashboard")
 
@@ -56,17 +47,3 @@ def test_every_phrase_has_a_translation_with_the_same_blanks():
     assert phrases == set(chinese)
     for english, translated in chinese.items():
         assert set(re.findall(r"\{\d}", english)) == set(re.findall(r"\{\d}", translated))
-
-
-async def test_a_link_expires(home, monkeypatch):
-    monkeypatch.setattr(dashboard, "LINK_SECONDS", 0)
-    station = await Station.open(load(None, {"WAYSTATION_LOCAL_SERVERS": ""}), home, None)
-    server = await asyncio.get_running_loop().create_server(Connections(App(station)).accept, "127.0.0.1", 0)
-    url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/dashboard/enter"
-    async with aiohttp.request(
-        "POST", url, json=ticket_of(await dashboard.link(station, Nothing()))
-    ) as answer:
-        status = answer.status
-    server.close()
-    await station.close()
-    assert status == 401

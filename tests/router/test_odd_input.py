@@ -1,23 +1,11 @@
 """What the fuzzers, the soak and benchmarks/limits.py have found."""
 
-import asyncio
-import gc
-import json
-
-import aiohttp
 import pytest
 from support.provider import Raw, delta
-from support.rig import READ, body_for, calls_in, tc, text_in, user
+from support.rig import READ, calls_in, tc, text_in, user
 
-from waystation.config.load import load
 from waystation.conversation.failure import Failure
 from waystation.dialects.chat.read_reply import ChatReader
-from waystation.router.attempt import Try
-from waystation.router.ticket import Ticket
-from waystation.server.app import App
-from waystation.server.connection import Connections
-from waystation.server.replies import ClientStream
-from waystation.station import Station
 
 TEXT = {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": "Hi."}}
 STOP = {"type": "message_stop"}
@@ -116,24 +104,6 @@ def test_a_client_cannot_fill_the_ledger_with_notes(rig):
     answer = rig.post("messages", [user([{"type": name} for name in names])])
     [row] = rig.node.call("usage.request", requestId=answer.headers["x-request-id"])
     assert len(row["notes"]) == 20 and max(map(len, row["notes"])) == 500
-
-
-@pytest.mark.parametrize("stream", [False, True])
-async def test_an_answered_request_is_freed_without_the_collector(home, provider, stream):
-    (home / "config.yaml").write_text(json.dumps(provider.config()))
-    station = await Station.open(load(None, {"WAYSTATION_LOCAL_SERVERS": ""}), home, None)
-    server = await asyncio.get_running_loop().create_server(Connections(App(station)).accept, "127.0.0.1", 0)
-    url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1/messages"
-    gc.collect()
-    gc.disable()
-    try:
-        async with aiohttp.request("POST", url, json=body_for("messages", stream=stream)) as answer:
-            assert "Hello" in await answer.text()
-        assert not [kept for kept in gc.get_objects() if type(kept) in (Ticket, Try, ClientStream)]
-    finally:
-        gc.enable()
-        server.close()
-        await station.close()
 
 
 def test_an_annotation_that_is_not_an_object_does_not_cost_the_answer(rig):

@@ -147,3 +147,10 @@ def test_all_bodies_together_have_a_limit_and_the_room_comes_back(gateway):
         assert gateway.request(PATHS["chat"], BODY).status == 200
     large = body_for("chat", "word " * (8 << 20))
     wait_until(lambda: gateway.request("/v1/messages/count_tokens", large).status == 200)
+
+
+@pytest.mark.parametrize(("host", "status"), [("localhost", 200), ("other.test", 403)])
+def test_a_whole_url_is_a_target_and_its_host_is_checked(gateway, host, status):
+    with connect(gateway) as link:
+        link.sendall(head(f"Content-Length: {len(BODY)}", path=f"http://{host}{PATHS['chat']}") + BODY)
+        assert response_on(link).status == status

@@ -253,6 +253,9 @@ class Connection(asyncio.Protocol):
         assert parser
         self._headers = {}  # a trailer must not pass for a header
         path, _, query = self._target.decode("utf-8", "replace").partition("?")
+        if path.startswith("http"):  # a whole URL, whose host then stands in place of the header
+            headers["host"], _, rest = path.partition("://")[2].partition("/")
+            path = f"/{rest}"
         method, is_modern = parser.get_method().decode(), parser.get_http_version() == "1.1"
         path = unquote(path) if "%" in path else path
         self._arriving = Request(self, method, path, query, headers, parser.should_keep_alive(), is_modern)

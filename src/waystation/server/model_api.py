@@ -1,5 +1,7 @@
 """The model endpoints of the three dialects."""
 
+import asyncio
+
 from waystation.conversation.failure import Failure
 from waystation.conversation.request import DialectName
 from waystation.dialects.table import DIALECTS
@@ -26,6 +28,10 @@ async def converse(dialect: DialectName, station: Station, request: Request) -> 
         if not stream.opened and not (dialect == "responses" and failure.cause == "overflow"):
             return failure_response(failure, dialect, ticket.from_codex)
         events = [failure]
+    except asyncio.CancelledError:
+        if stream.opened and station.stopping.is_set():
+            stream.end([Failure("unavailable", "The daemon stopped before the answer ended. Ask again.")])
+        raise
     finally:
         stream.stop_keeping_alive()
     stream.end(events)

@@ -39,6 +39,7 @@ CREATE TABLE peer_spend (
     tokens INTEGER NOT NULL, cost INTEGER NOT NULL, UNIQUE (peer, task)
 );
 CREATE INDEX peer_spend_time ON peer_spend (at);
+CREATE INDEX peer_spend_peer ON peer_spend (peer, at);
 
 CREATE TABLE client_keys (
     id TEXT PRIMARY KEY, name TEXT NOT NULL, max_tokens INTEGER, max_usd INTEGER, period TEXT NOT NULL,
