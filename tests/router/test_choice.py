@@ -124,6 +124,7 @@ def test_a_profile_keeps_fallback_and_rules_within_its_providers(pair, tmp_path)
     assert rig.post("chat", headers=inside).status == rig.post("chat", "```", headers=inside).status == 503
     assert not second.requests
     assert rig.post("chat").status == 200
+    assert "within profile private" in json.dumps(rig.node.json("logs"))
 
 
 def test_the_cache_serves_the_same_request_streamed_or_not_for_its_lifetime(start):
@@ -182,3 +183,10 @@ def test_under_hipaa_the_ledger_keeps_no_personal_label(start):
     rig.messages(headers={"x-session-id": "ana.ruiz@clinic.org"})
     listed = json.dumps(rig.node.json("logs"))
     assert "scripted-model" in listed and "ana.ruiz" not in listed
+
+
+def test_routes_that_share_a_target_keep_their_own_turns(start):
+    rig = start({"model_mapping": {"both": {"scripted/a": 1, "scripted/b": 1}, "one": "scripted/a"}})
+    for model in ("both", "one") * 2:
+        rig.messages(model=model)
+    assert models(rig)[::2] == ["a", "b"]

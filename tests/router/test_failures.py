@@ -1,5 +1,6 @@
 """Retries, fallbacks and rests."""
 
+import gzip
 import time
 
 import pytest
@@ -135,3 +136,28 @@ def test_a_rest_ends_in_one_probe_and_grows_if_that_fails():
     assert health.wait(*first) == 20
     health.succeeded(*first)
     assert plan().target is first[0]
+
+
+@pytest.mark.parametrize(("reason", "status"), [("stop", 200), ("unheard_of", 502)])
+def test_only_a_plain_stop_explains_an_empty_reply_to_stop_sequences(rig, reason, status):
+    rig.streams(delta(reason))
+    assert rig.post("messages", stream=True, stop_sequences=["END"]).status == status
+
+
+@pytest.mark.parametrize(("status", "told"), [(200, 502), (401, 401)])
+def test_a_compressed_reply_is_named_as_such(pair, status, told):
+    rig, _ = pair()
+    rig.answers(Raw(status, gzip.compress(b"{}"), headers={"content-encoding": "gzip"}))
+    answer = rig.post("chat", model="alone")
+    assert answer.status == told and "compressed its reply" in answer.text
+
+
+def test_an_error_does_not_name_the_account(rig):
+    rig.answers(error(400, f"Your account org-{'a1' * 16} <ak-{'b2' * 10}> is suspended"))
+    assert "Your account [account] [account] is suspended" in rig.post("chat").text
+
+
+def test_an_errors_code_is_not_taken_for_the_window(rig):
+    rig.answers(error(400, "context window exceeds limit (2013)"))
+    told = rig.post("messages").text
+    assert "prompt is too long" in told and "> 2013" not in told

@@ -61,3 +61,10 @@ def test_an_output_limit_that_overflows_an_unknown_window_is_lowered(pair):
     rig.answers(error(400, TOO_LONG.format(37_000, 5000)), Reply("Fits."))
     assert text_in(rig.messages("word" * 5000, "alone", max_tokens=32_000)) == "Fits."
     assert 20_000 < rig.sent["max_tokens"] < 32_768 - 5000
+
+
+def test_stop_sequences_that_are_refused_are_enforced_here_alone(pair):
+    rig, _ = pair()
+    rig.answers(error(400, "stop sequence must not be longer than 32"), Reply("Yes" + "!" * 40))
+    assert text_in(rig.messages(model="alone", stop_sequences=["!" * 40])) == "Yes"
+    assert "stop" not in rig.sent

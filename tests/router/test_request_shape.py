@@ -262,3 +262,11 @@ def test_describing_an_image_keeps_a_key_in_the_conversations_name_out_of_the_le
     rig.messages([user([IMAGE])], "alone", headers={"x-session-id": key})
     listed = json.dumps(rig.node.json("logs"))
     assert seer.requests and "vision_model" in listed and key not in listed
+
+
+def test_a_key_in_the_projects_name_stays_out_of_the_ledger(pair):
+    rig, _ = pair()
+    key = "ghp_" + secrets.token_hex(18)
+    rig.messages(headers={"x-waystation-project": f"/src/app/{key}"})
+    listed = json.dumps(rig.node.json("logs"))
+    assert "/src/app/" in listed and key not in listed

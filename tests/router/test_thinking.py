@@ -2,9 +2,13 @@
 
 import pytest
 from support.provider import Call, Raw, Reply, delta
-from support.rig import READ, assistant, error, result, tc, use, user
+from support.rig import READ, assistant, body_for, error, result, tc, use, user
 
+from waystation.config.config import Config
+from waystation.config.settings import ProviderSettings, Settings
 from waystation.demo.wire import SIGNATURE
+from waystation.dialects.messages.read_request import read_request
+from waystation.router.fit.request import fit
 
 THOUGHT_THEN_CALL = Reply(reasoning="I should read it.", calls=[Call("read", {"path": "a"})])
 
@@ -12,6 +16,14 @@ THOUGHT_THEN_CALL = Reply(reasoning="I should read it.", calls=[Call("read", {"p
 def after_call(reply, content=None):
     call = next(block for block in reply["content"] if block["type"] == "tool_use")
     return [user("Hi"), assistant(content or reply["content"]), user([result(call["id"])])]
+
+
+def body_to(vendor, model, protocol, **fields):
+    """What a catalog entry is sent for a Messages request."""
+    settings = Settings(providers={vendor: ProviderSettings(api_key="key", protocol=protocol)})
+    ((target,),) = Config(settings, None, {}).resolve(f"{vendor}/{model}")
+    request = read_request(body_for("messages", **fields))
+    return fit(request, target, request.max_tokens, {}, [])[0]
 
 
 def test_reasoning_goes_back_in_a_tool_loop(rig):
@@ -190,3 +202,25 @@ def test_a_verdict_request_gets_no_thinking_and_its_stop_sequence(rig):
     assert rig.sent["thinking"] == {"type": "disabled"} and rig.sent["stop"] == ["</block>"]
     assert reply["content"] == [{"type": "text", "text": "<block>no"}]
     assert (reply["stop_reason"], reply["stop_sequence"]) == ("stop_sequence", "</block>")
+
+
+@pytest.mark.parametrize(
+    ("protocol", "filled"),
+    [
+        ("messages", lambda body: body["messages"][1]["content"][0]["thinking"]),
+        ("responses", lambda body: body["input"][1]["content"][0]["text"]),
+    ],
+)
+def test_another_models_tool_turn_gets_stand_in_reasoning_in_every_protocol(protocol, filled):
+    history = [user("Hi"), assistant([use("a")]), user([result("a")])]
+    assert filled(body_to("kimi", "kimi-k3.1-pro", protocol, history=history)) == " "
+
+
+def test_a_tiny_output_limit_does_not_switch_off_a_model_that_always_thinks():
+    body = body_to("kimi", "kimi-k2.7-code", "messages", max_tokens=8, thinking={"type": "adaptive"})
+    assert "thinking" not in body
+
+
+def test_an_effort_that_a_model_lacks_is_mapped_on_a_same_dialect_route():
+    asked = {"thinking": {"type": "adaptive"}, "output_config": {"effort": "max"}}
+    assert body_to("qwen", "qwen4-max", "messages", **asked)["output_config"] == {"effort": "xhigh"}

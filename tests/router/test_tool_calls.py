@@ -376,3 +376,10 @@ def test_the_older_function_form_works_toward_the_client(rig):
     answer = {"role": "function", "name": "read", "content": "A"}
     rig.post("chat", [user("Hi"), choice["message"], answer], functions=[{"name": "read"}])
     assert rig.provider.requests[-1].results == ["A"]
+
+
+def test_parallel_calls_are_asked_for_where_they_are_off_by_default(rig):
+    rig.messages(model="qwen")
+    rig.messages(model="qwen", tools=[READ])
+    rig.messages(model="qwen", tools=[READ], tool_choice={"type": "auto", "disable_parallel_tool_use": True})
+    assert [sent.body.get("parallel_tool_calls") for sent in rig.provider.requests] == [None, True, False]

@@ -40,7 +40,8 @@ _WORDINGS: tuple[tuple[Cause, str], ...] = (
         "billing",
         r"insufficient[ _](account )?(balance|quota|credits|funds)|balance is (too low|insufficient)"
         r"|arrearage|accountoverdue|exceeded_current_quota|credit_balance_exhausted|billing_error"
-        r"|billing_hard_limit|requires more credits|余额不足|欠费",
+        r"|billing_hard_limit|requires more credits|余额不足|欠费|credits are depleted|freetieronly"
+        r"|usage limit for this billing cycle|reached your specified.{0,12} api usage limit",
     ),
     (
         "overflow",
@@ -48,7 +49,8 @@ _WORDINGS: tuple[tuple[Cause, str], ...] = (
         r"|input token length too long|exceeded model token limit|context window exceeds limit"
         r"|exceed max message tokens|exceeds the (available )?context (size|window)|exceed context limit"
         r"|tokens exceed the configured limit|exceeds the maximum number of tokens|context_window_exceeded"
-        r"|prompt exceeds max length|longer than the maximum model length|prompt ?超长|上下文.{0,8}(超|过长)",
+        r"|prompt exceeds max length|longer than the maximum model length|prompt ?超长|上下文.{0,8}(超|过长)"
+        r"|must be less than max_seq_len|exceeded max_prompt_tokens",
     ),
     (
         "moderation",
@@ -81,6 +83,10 @@ _STATUSES: dict[int, Cause] = {
     529: "overloaded",
 }
 
+# A refusal of a tool quotes its name and fields, which may read like any of the wordings above.
+_ABOUT_A_TOOL = r"\b(tool|function)(s|_\w+)?\b"
+# Kimi names the account and the key's id.
+_ACCOUNT_IDS = r"\borg-[A-Za-z0-9]{12,}|<ak-\w+>"
 _READ_AT_MOST = 16_384
 
 
@@ -91,16 +97,22 @@ def classify(status: int, body: str) -> Cause:
     for cause, known in _NUMBERS.items():
         if any(number in known for number in numbers):
             return cause
-    for cause, wording in _WORDINGS:
-        if re.search(wording, text):
-            return cause
     if any(number in _BAD_PARAMETER for number in numbers):
-        return "invalid"
-    if status < 400:
+        status = 400
+    elif status < 400:
         # An error under HTTP 200 often carries the status that it would have had.
         implied = 400 if "invalid_request" in text or "invalid_prompt" in text else 500
         status = next((number for number in numbers if 400 <= number < 600), implied)
+    about_a_tool = status in (400, 422) and re.search(_ABOUT_A_TOOL, text)
+    for cause, wording in _WORDINGS:
+        if (cause == "overflow" or not about_a_tool) and re.search(wording, text):
+            return cause
     return _STATUSES.get(status, "invalid" if status < 500 else "server")
+
+
+def without_account(message: str) -> str:
+    """The message reaches clients, which may be other people's."""
+    return re.sub(_ACCOUNT_IDS, "[account]", message)
 
 
 def _unescaped(body: str) -> str:

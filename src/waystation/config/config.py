@@ -89,8 +89,9 @@ class Config:
                 "or add `providers` to config.yaml; then run `waystation stop` and start again.",
             )
         for spec, reason in self._candidates(asked, profile):
-            if route := self.allowed(self.resolve(spec), profile):
-                return route, reason
+            whole = self.resolve(spec)
+            if route := self.allowed(whole, profile):
+                return route, reason if route == whole else f"{reason}, within profile {profile}"
         within = f" within the providers of profile {profile}" if profile else ""
         raise Refusal(
             "UNKNOWN_MODEL", f"Nothing serves {asked!r}{within}. Add it, or `default`, to `model_mapping`."

@@ -34,6 +34,7 @@ class Finish(Struct, gc=False):
     usage: Usage
     stop_sequence: str | None = None
     wire: Json | None = None
+    explained: bool = True  # else the provider's reason was not one that ends a plain answer
 
 
 Event = Text | Reasoning | ToolCall | Native | BlockStart | Annotation | Finish | Failure

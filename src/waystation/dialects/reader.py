@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from waystation.catalog.failures import FINISH_CAUSES, classify
+from waystation.catalog.failures import FINISH_CAUSES, classify, without_account
 from waystation.conversation.failure import Failure
 from waystation.conversation.reply import Event, Finish, FinishReason
 from waystation.conversation.request import Json
@@ -22,6 +22,8 @@ _STREAM_START = re.compile(rb"\s*(data|event|):")
 # A validation error quotes the request after this, and the request may speak of anything.
 _QUOTED_REQUEST = re.compile(r""", ?\\?['"]input\\?['"]:""")
 _REASONS: dict[str, FinishReason] = {
+    "stop": "stop",
+    "end_turn": "stop",
     "stop_sequence": "stop_sequence",
     "length": "length",
     "max_tokens": "length",
@@ -116,7 +118,8 @@ class ReplyReader(ABC):
         if cause is not None and cause != "moderation":
             raise Failure(cause, f"The provider broke off with the reason {reason!r}.")
         neutral = "filter" if cause else _REASONS.get(reason, "stop")
-        self._end(Finish(neutral, self.usage or Usage(estimated=True), stop_sequence, wire))
+        usage = self.usage or Usage(estimated=True)
+        self._end(Finish(neutral, usage, stop_sequence, wire, reason in _REASONS))
 
     def _end(self, event: Finish | Failure) -> None:
         self._events.append(event)
@@ -137,7 +140,7 @@ def provider_failure(status: int, body: bytes, retry_after: float | None = None)
     cause = classify(status, _QUOTED_REQUEST.split(text, maxsplit=1)[0] if status in (400, 422) else text)
     if status == 402 and retry_after:  # the balance is only held by requests that are under way
         cause = "rate"
-    return Failure(cause, message, retry_after=retry_after)
+    return Failure(cause, without_account(message), retry_after=retry_after)
 
 
 def _message_in(error: Any) -> str | None:

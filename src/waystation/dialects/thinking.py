@@ -5,6 +5,7 @@ from waystation.conversation.request import Json, Request
 from waystation.dialects.wire import merged, without
 
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+FILLER = " "  # stands in for reasoning that is required and was lost
 
 
 def switched(body: Json, request: Request, model: Thinking | None) -> Json:

@@ -41,6 +41,8 @@ class Meter:
         # A key can end up in a name by mistake, such as a model's.
         label = self._guard.label
         row.asked_model, row.model = label(row.asked_model), label(row.model)
+        if row.project:
+            row.project = label(row.project)
         if attempt.ticket.named and row.conversation:
             row.conversation = label(row.conversation)
         if row.notes:

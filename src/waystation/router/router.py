@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -54,7 +54,7 @@ class Router:
         self._conversations = Conversations()
         self._reasoning = ReasoningMemory()
         self._descriptions = Descriptions()
-        self._turns: defaultdict[str, Iterator[int]] = defaultdict(itertools.count)
+        self._turns: defaultdict[Hashable, Iterator[int]] = defaultdict(itertools.count)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
@@ -192,7 +192,8 @@ class Router:
     def _next_turn(self, ticket: Ticket, route: Route) -> int:
         if self._config.settings.store.url:  # replicas share no counter, and must agree
             return zlib.crc32(ticket.conversation.encode())
-        return next(self._turns[route[0][0].name])
+        # Routes that begin with the same target must not take each other's turns.
+        return next(self._turns[tuple([(target.name, target.weight) for target in route[0]])])
 
     def _answered(self, attempt: Try) -> None:
         self.health.succeeded(attempt.target, attempt.key)

@@ -23,6 +23,11 @@ MAX_REPLY_BYTES = 64 << 20
 HEARTBEAT_TIMEOUTS = 10  # heartbeats alone keep a call alive for this many times its `timeout`
 # A provider of the client's own dialect gets these. The client's credentials never go anywhere.
 _FORWARDED = ("anthropic-beta", "anthropic-version", "openai-beta")
+_COMPRESSIONS = frozenset({b"gzip", b"deflate", b"br", b"zstd"})
+_COMPRESSED = (
+    b"It compressed its reply, against `accept-encoding: identity`. "
+    b"Turn compression off there, or in the proxy before it."
+)
 
 
 class Line:
@@ -53,7 +58,7 @@ class Line:
             await connection.send(
                 b"%bcontent-length: %d\r\n\r\n" % (head, len(body)), body, self._provider.timeout
             )
-            if connection.status >= 300:
+            if connection.status >= 300 or _is_compressed(connection):
                 raise await _refusal(connection)
             result, answered = await read(connection), True
             return result
@@ -117,10 +122,15 @@ async def read_all(connection: Connection) -> bytes:
     return bytes(body)
 
 
+def _is_compressed(connection: Connection) -> bool:
+    return connection.headers.get(b"content-encoding") in _COMPRESSIONS
+
+
 async def _refusal(connection: Connection) -> Failure:
-    if connection.status < 400:  # following it would take the key to a host that nobody configured
+    if 300 <= connection.status < 400:  # following it would take the key to a host that nobody configured
         return Failure("unknown_model", f"It answered with a redirect, HTTP {connection.status}.")
-    return provider_failure(connection.status, await read_all(connection), _retry_after(connection.headers))
+    body = _COMPRESSED if _is_compressed(connection) else await read_all(connection)
+    return provider_failure(connection.status, body, _retry_after(connection.headers))
 
 
 def credentials(provider: Provider, key: str) -> tuple[dict[str, str], dict[str, str]]:

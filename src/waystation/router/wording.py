@@ -1,10 +1,9 @@
 """Failures, in the words that a person or a client acts on."""
 
-import re
-
 from waystation.conversation.failure import Failure, FailureCause
 from waystation.errors import Refusal
 from waystation.router.attempt import Try
+from waystation.router.fit.lessons import numbers_in
 
 _NEXT_STEP = {
     "auth": " Check its `api_key`; `waystation doctor` tests it.",
@@ -39,7 +38,7 @@ def from_provider(failure: Failure, attempt: Try, said: str) -> Failure:
 
 def _too_long(attempt: Try, said: str) -> str:
     """Claude Code compacts on exactly this sentence, and on no other."""
-    stated = [int(digits) for digits in re.findall(r"(?<![\w.-])\d{4,8}(?![\w-])", said)]
+    stated = [number for number in numbers_in(said) if number >= 1000]
     window = (
         attempt.target.model.context_window or (stated and min(stated[:2])) or attempt.ticket.tokens * 3 // 4
     )

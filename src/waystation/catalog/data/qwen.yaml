@@ -2,20 +2,27 @@ families:
   - match: ["*"]
     all: {documents: false, max_temperature: 1.99}
     chat:
+      extra_body: {parallel_tool_calls: true} # off unless it is sent, where clients take it to be on
       tool_choices: [auto, none, named]
       thinking: {"on": {enable_thinking: true}, "off": {enable_thinking: false}}
     messages:
-      thinking: {"on": {thinking: {type: enabled}}, "off": {thinking: {type: disabled}}}
+      thinking: &messages {"on": {thinking: {type: enabled}}, "off": {thinking: {type: disabled}}}
     responses:
       tool_choices: [auto, none, named]
       thinking: {"on": {enable_thinking: true}, "off": {enable_thinking: false}}
   - match: ["qwen3.8-max*"]
     chat:
-      thinking: {"on": {enable_thinking: true}, "off": {enable_thinking: false}, efforts: [low, medium, xhigh]}
+      thinking: &graded {"on": {enable_thinking: true}, "off": {enable_thinking: false}, efforts: [low, medium, xhigh]}
+    messages:
+      thinking: {<<: *messages, efforts: [low, medium, xhigh], effort_field: output_config.effort}
+    responses:
+      thinking: {<<: *graded, effort_field: reasoning.effort}
   - match: ["qwen4*"]
     all: {output_schema: false}
     chat:
       thinking: {"off": {reasoning_effort: none}, efforts: [low, high, xhigh]}
+    messages:
+      thinking: {<<: *messages, efforts: [low, high, xhigh], effort_field: output_config.effort}
     responses:
       thinking: {"off": {reasoning: {effort: none}}, efforts: [low, high, xhigh], effort_field: reasoning.effort}
 

@@ -19,11 +19,10 @@ from waystation.conversation.request import (
 )
 from waystation.dialects import openai
 from waystation.dialects.chat.read_request import REWRITTEN, STATE_FIELDS
-from waystation.dialects.thinking import switched
+from waystation.dialects.thinking import FILLER, switched
 from waystation.dialects.wire import put, sealed, without
 
 MAX_STOPS = 4  # the gateway enforces them all in any case
-FILLER = " "  # stands in for reasoning that is required and was lost
 _REWRITTEN_IN_MESSAGE = frozenset(
     {"tool_calls", "function_call", "reasoning_content", "reasoning", *STATE_FIELDS}
     | {"refusal", "annotations", "audio", "parsed"}  # what an SDK echoes from a reply

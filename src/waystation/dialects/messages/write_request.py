@@ -51,7 +51,7 @@ def write_request(request: Request, model: Model) -> Json:
     # The dialect's own vendor knows every newer switch and effort that its clients send.
     if not (same and model.native_tools and request.thinking and body["thinking"]["type"] != "enabled"):
         body = switched(body, request, model.thinking or (None if same else _STANDARD_THINKING))
-    return _with_valid_thinking(body, request)
+    return _with_valid_thinking(body, request, model)
 
 
 def _without_output_format(body: Json) -> Json:
@@ -61,7 +61,7 @@ def _without_output_format(body: Json) -> Json:
     return body
 
 
-def _with_valid_thinking(body: Json, request: Request) -> Json:
+def _with_valid_thinking(body: Json, request: Request, model: Model) -> Json:
     thinking = body.get("thinking")
     if not thinking:
         return body
@@ -71,7 +71,8 @@ def _with_valid_thinking(body: Json, request: Request) -> Json:
     if thinking.get("type") != "enabled":
         return {**body, "thinking": without(thinking, ["budget_tokens"])}
     if room < LEAST_BUDGET:
-        return _thinking_off(body)
+        always_thinks = model.thinking and model.thinking.off is None
+        return without(body, ["thinking"]) if always_thinks else _thinking_off(body)
     wanted = thinking.get("budget_tokens") or _BUDGETS.get(request.effort or "", 32_000)
     # A budget that has to shrink leaves half of the output for the answer.
     budget = wanted if wanted <= room else max(LEAST_BUDGET, room // 2)

@@ -10,6 +10,8 @@ from collections.abc import Mapping
 
 from waystation.config.routes import Target
 from waystation.conversation.request import (
+    DialectName,
+    Json,
     Media,
     Message,
     Native,
@@ -22,6 +24,7 @@ from waystation.conversation.request import (
     ToolsLoaded,
     text_of,
 )
+from waystation.dialects.thinking import FILLER
 from waystation.dialects.wire import decode, dumps
 from waystation.router.fit.tools import Toolbox
 from waystation.router.fit.turns import Turn, turns_of
@@ -29,6 +32,15 @@ from waystation.router.fit.turns import Turn, turns_of
 MOST_NOTES = 20  # a client chooses the names in them, and each goes to the log and the ledger
 SAFE_CALL_ID = re.compile(r"[A-Za-z0-9_-]{1,40}")
 _BILLING_LINE = "x-anthropic-billing-header:"  # its value changes with every request
+# The state of reasoning that stands in for what was lost. Chat's writer fills in its own.
+_FILLER_STATES: dict[DialectName, Json] = {
+    "messages": {"signature": ""},
+    "responses": {
+        "type": "reasoning",
+        "summary": [],
+        "content": [{"type": "reasoning_text", "text": FILLER}],
+    },
+}
 
 
 class History:
@@ -42,6 +54,7 @@ class History:
         self._tools = tools
         self._described = described
         self._notes = notes
+        self._fills = target.provider.protocol != "chat" and _needs_reasoning(request, target)
         self._ids: set[str] = set()
         self._system: list[Message] = []
         self._rest: list[Message] = []
@@ -84,6 +97,10 @@ class History:
                 parts.append(calls[-1])
             elif type(part) is Text or self._returns(part):
                 parts.append(part)
+        if self._fills and calls:
+            protocol = self._target.provider.protocol
+            if not any(type(part) is Reasoning and part.dialect == protocol and part.state for part in parts):
+                parts.insert(0, Reasoning(FILLER, _FILLER_STATES[protocol], protocol))
         results: list[Part] = [*map(self._result, turn.results, calls)]
         if len(calls) > 1 and (
             not self._model.parallel_tool_calls or self._model.tool_format != "tool_calls"
@@ -167,6 +184,12 @@ class History:
     def _note(self, note: str) -> None:
         if len(self._notes) < MOST_NOTES and note not in self._notes:
             self._notes.append(note)
+
+
+def _needs_reasoning(request: Request, target: Target) -> bool:
+    thinking = target.model.thinking
+    switched_off = request.thinking is False and thinking is not None and thinking.off is not None
+    return target.model.reasoning_replay == "required" and not switched_off
 
 
 def _without_billing_line(part: Part) -> Part | None:

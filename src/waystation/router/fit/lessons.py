@@ -14,6 +14,7 @@ _UNSUPPORTED = (
 _TEXT_ONLY = r"not a multi-?modal|not a vlm|text-only|support (images|image input|vision)\b|\['text'\]"
 _LIMIT = r"max[_ ](completion_|output_)?tokens"
 _WINDOW = r"(?:maximum context length is|token limit:|context limit: \d+ \+ \d+ >) (\d{4,8})"
+_STOP_FIELDS = {"stop", "stop_sequences"}  # the gateway enforces them in any case
 # Fields that tune an answer, and can go without changing what is asked.
 _OPTIONAL = (
     "stream_options",
@@ -31,7 +32,7 @@ def lesson(model: Model, body: Json, message: str) -> Model | None:
     text = message.lower()
     unsupported = re.search(_UNSUPPORTED, text)
     changed = model
-    if "reasoning_content" in text:
+    if "reasoning_content" in text or "must be passed back" in text:
         changed = replace(model, reasoning_replay="never" if unsupported else "required")
     elif "max_completion_tokens" in text and "max_tokens" in body and unsupported:
         changed = replace(model, max_tokens_field="max_completion_tokens")
@@ -51,12 +52,14 @@ def lesson(model: Model, body: Json, message: str) -> Model | None:
         changed = replace(model, plain_schemas=True)
     elif unsupported and (refused := [f for f in _OPTIONAL if f in body and re.search(rf"\b{f}\b", text)]):
         changed = replace(model, drop_fields=(*model.drop_fields, *refused))
+    elif re.search(r"\bstop(_sequences)?\b", text) and (stops := body.keys() & _STOP_FIELDS):
+        changed = replace(model, drop_fields=(*model.drop_fields, *stops))
     return None if changed == model else changed
 
 
 def lesson_of_overflow(model: Model, body: Json, message: str) -> Model | None:
     """The model with its window, if it was the output limit that did not fit, and not the input."""
-    window, limit, stated = re.search(_WINDOW, message.lower()), _limit(body), _numbers(message)
+    window, limit, stated = re.search(_WINDOW, message.lower()), _limit(body), numbers_in(message)
     if model.context_window or not window or limit not in stated:
         return None
     return replace(model, context_window=int(window[1])) if max(stated) - limit < int(window[1]) else None
@@ -67,10 +70,10 @@ def _limit(body: Json) -> int:
 
 
 def _cap(text: str, limit: int) -> int | None:
-    return max((number for number in _numbers(text) if number < limit), default=None)
+    return max((number for number in numbers_in(text) if number < limit), default=None)
 
 
-def _numbers(text: str) -> list[int]:
+def numbers_in(text: str) -> list[int]:
     """Those that stand alone. One in brackets is an error's code."""
     return [int(digits) for digits in re.findall(r"(?<![\w.-])(?!\d+\)$)\d{3,8}(?![\w-])", text)]
 

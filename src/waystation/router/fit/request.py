@@ -67,9 +67,8 @@ def fit(
         _fit_output(fitted, fitted.output, target, notes)
     body = DIALECTS[protocol].write_request(fitted, model)
     if model.extra_body:
-        body = merged(
-            body, model.extra_body if fitted.tools else without(model.extra_body, ["parallel_tool_calls"])
-        )
+        parallel = fitted.tools and fitted.parallel_calls is not False
+        body = merged(body, without(model.extra_body, [] if parallel else ["parallel_tool_calls"]))
     if refused := [field for field in model.drop_fields if field in body]:
         notes.append("dropped what this model refuses: " + ", ".join(refused))
         body = without(body, refused)

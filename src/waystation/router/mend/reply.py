@@ -91,6 +91,7 @@ class Mender:
         if self._request.compact and (reason in ("length", "filter") or not self._answered):
             raise Failure("empty", "The model wrote no whole summary, so the history was not replaced.")
         paused = wire and wire.get("stop_reason") in ("pause_turn", "compaction")
-        if reason == "stop" and not (self._answered or self._request.stop or paused):
+        stopped_at_once = self._request.stop and finish.explained  # Chat does not tell that one matched
+        if reason == "stop" and not (self._answered or stopped_at_once or paused):
             raise Failure("empty", "The model ended its turn without an answer.")
         return [*calls, Finish(reason, finish.usage, finish.stop_sequence, wire)]
