@@ -196,3 +196,17 @@ def test_the_types_on_model_traffic_load_no_word_list():
         "print([name for name in sys.modules if 'pii.words' in name or name == 'phonenumbers'])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize(
+    ("type_", "value"),
+    [
+        ("email", "josé@corp.example"),
+        ("email", "müller@corp.example"),
+        ("phone", "１３８１２３４５６７８"),
+        ("credit_card", "４１１１ １１１１ １１１１ １１１１"),
+    ],
+)
+def test_accents_and_full_width_digits_hide_nothing(type_, value):
+    text = f"第２项：{value}。"
+    assert found(text) == [(type_, value)]

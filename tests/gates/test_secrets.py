@@ -69,6 +69,35 @@ PASSWORDS = [
     "az login -u bob -p §",
     "Log in with admin and §",
     "初始密码默认为§",
+    'command: ["redis-server", "--requirepass", "§"]',
+    "password: !!str §",
+    '{"ParameterKey": "DBPassword", "ParameterValue": "§"}',
+    "<name>ConnectionPassword</name>\n  <value>§</value>",
+    "id,password,city\r\n1,,Bergen5\r\n2,§,Lisbon7\r\n\r\nend,of,file99",
+    "| user | password |\n|---|---|\n| admin | `§` |",
+    "编号,密码\n1,§",
+]
+IN_FILES = [
+    '- name: DB_PASSWORD\n  value: "§"',
+    '{\n  "name": "DB_PASSWORD",\n  "value": "§"\n}',
+    "db:\n  password: |\n    §",
+    'variable "db_password" {\n  description = "For the app"\n  type = string\n  default = "§"\n}',
+    '"db_password": {\n  "sensitive": true,\n  "value": "§"\n}',
+    "machine api.example.com\n  login bob\n  password §",
+    '<property name="password" value="§"/>',
+    'os.getenv("DB_PASSWORD", "§")',
+    'smtp.login("bob", "§")',
+    'echo "§" | docker login --password-stdin',
+]
+# How tools show a line of a file.
+VIEWS = [
+    "{line}\n",
+    "{line}\r\n",
+    "{n:6}→{line}\n",
+    "{n}\t{line}\n",
+    "{n}: {line}\n",
+    "+{line}\n",
+    "a/b.x-{n}-{line}\n",
 ]
 KEYS = [
     "API_KEY=§",
@@ -100,6 +129,11 @@ KEYS = [
     "const secret = process.env.JWT_SECRET || '§';",
 ]
 HARMLESS = [
+    "secret_id = aws_secretsmanager_secret.db1.id",
+    "password: *db_password1",
+    "postgres://user:${PW}@db/x build2024",
+    "login(user,password,host)\nretry(user,attempt2,host)",
+    "| 1 | password | Any text |\n| 2 | sha256sum | A digest |\n| 3 | sha512sum | Another |",
     "x={password:mn(e,t),signed:n,strength:r-1}",
     "password = base64.b16encode(random_bytes[8:])",
     "private_key: Ed25519PrivateKey",
@@ -167,6 +201,25 @@ def found(text):
 def test_a_password_is_known_by_its_context(sample):
     value = Maker(sample).password()
     assert found(sample.replace("§", value)) == [("password", value)]
+
+
+def views_of(sample):
+    for view in VIEWS:
+        shown = "".join(view.format(n=n, line=line) for n, line in enumerate(sample.split("\n"), 9))
+        yield from (shown, json.dumps({"output": shown}, ensure_ascii=False))
+
+
+@pytest.mark.parametrize("sample", IN_FILES)
+def test_a_password_is_found_however_a_tool_shows_its_file(sample):
+    value = Maker(sample).password()
+    for shown in views_of(sample.replace("§", value)):
+        assert found(shown) == [("password", value)], shown
+
+
+def test_a_kubernetes_secret_is_found_however_a_tool_shows_it():
+    value = base64.b64encode(Maker(1).password().encode()).decode()
+    for shown in views_of(f"kind: Secret\ndata:\n  redis: {value}"):
+        assert found(shown) == [("password", value)], shown
 
 
 @pytest.mark.parametrize("sample", KEYS)

@@ -135,6 +135,14 @@ async def test_a_value_known_by_context_stays_masked_when_bare_and_after_a_resta
     assert not any(value.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
+async def test_a_known_password_is_masked_with_and_without_escapes(guard, make):
+    stem = make.text(10, HEX)
+    await seen(guard, f'DB_PASSWORD=a{stem}@"9\npostgres://app:b{stem}%409@db/shop')
+    for spelling in (f'a{stem}@\\"9', f"a{stem}%40%229", f"b{stem}@9"):
+        [masked] = await seen(guard, f"I used {spelling} there")
+        assert masked == f"I used {next(iter(placeholders_in(masked)))} there"
+
+
 async def test_history_stays_as_it_was_sent_when_a_value_is_recognised_later(guard, make):
     value = make.password()
     first = await seen(guard, f"try {value}")

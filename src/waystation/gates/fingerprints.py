@@ -7,6 +7,7 @@ digest is worthwhile. One automaton looks for all sketches, so a search hardly s
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+from urllib.parse import quote, unquote
 
 import re2
 
@@ -23,6 +24,12 @@ _SKETCH = bytes(ord("a") + byte % 8 for byte in range(256))
 # The newest sketches have an expression of their own, so that the large one is seldom compiled again.
 _BATCH = 512
 _PLAIN_WORD = re.compile(rb"[A-Z]?[a-z]{1,14}|[A-Z]{1,14}|[ -/:-@]+")
+
+
+def other_spellings(value: bytes) -> set[bytes]:
+    """The value with and without the escapes of a JSON string and of a URL."""
+    in_json = re.sub(rb'["\\]', rb"\\\g<0>", value), re.sub(rb'\\(["\\])', rb"\1", value)
+    return {*in_json, quote(value, safe="").encode(), unquote(value).encode()} - {value}
 
 
 class Fingerprint(NamedTuple):

@@ -1,4 +1,4 @@
-"""Text as a person sees it: without a terminal's colour codes, and with no-break spaces as plain ones."""
+"""Text as a person sees it: without colour codes, and with plain spaces and digits for their look-alikes."""
 
 import re
 from bisect import bisect_right
@@ -7,13 +7,24 @@ from collections.abc import Iterable, Iterator
 from waystation.gates.findings import Finding
 
 COLOUR_CODE = r"\x1b\[[0-9;:]{0,64}[mK]"
+# A line break, which JSON writes out, and what a tool puts before the next line: grep's file and number,
+# a viewer's number, or a diff's mark.
+NEXT_LINE = r"(?:\r?\n|(?:\\r)?\\n)(?:[\w./-]+[:-]\d+[:-]| *\d+(?:\\t|[\t→:|])|[+-])?[ \t]*"
 _NO_BREAK_SPACE = b"\xc2\xa0"
-_UNSEEN = re.compile(COLOUR_CODE.encode() + b"|" + _NO_BREAK_SPACE)
+_WIDE_DIGIT = rb"\xef\xbc[\x90-\x99]"
+_WIDE_NUMBER = re.compile(_WIDE_DIGIT * 4)
+_LOOK_ALIKE = re.compile(_NO_BREAK_SPACE + b"|" + _WIDE_DIGIT)
+_UNSEEN = re.compile(COLOUR_CODE.encode() + b"|" + _LOOK_ALIKE.pattern)
+_PLAIN = {_NO_BREAK_SPACE: b" ", **{chr(ord("０") + digit).encode(): b"%d" % digit for digit in range(10)}}
 
 
 def has_unseen(data: bytes) -> bool:
     # A search for one byte is twenty times as fast as one for two.
-    return 0x1B in data or (0xC2 in data and _NO_BREAK_SPACE in data)
+    return (
+        0x1B in data
+        or (0xC2 in data and _NO_BREAK_SPACE in data)
+        or (0xEF in data and bool(_WIDE_NUMBER.search(data)))
+    )
 
 
 def as_shown(data: bytes) -> bytes:
@@ -29,8 +40,9 @@ def as_written(data: bytes, findings: Iterable[Finding]) -> Iterator[Finding]:
         offsets.append(match.end() - left_out[-1])
     for finding in findings:
         first, last = (n + left_out[bisect_right(offsets, n) - 1] for n in (finding.start, finding.end - 1))
-        yield finding._replace(start=first, end=last + 1 + data.startswith(_NO_BREAK_SPACE, last))
+        look_alike = _LOOK_ALIKE.match(data, last)
+        yield finding._replace(start=first, end=look_alike.end() if look_alike else last + 1)
 
 
 def _shown(unseen: bytes) -> bytes:
-    return b" " if unseen == _NO_BREAK_SPACE else b""
+    return _PLAIN.get(unseen, b"")

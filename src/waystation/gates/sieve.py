@@ -10,7 +10,7 @@ from waystation.gates.calibration import THRESHOLD, Tally, calibrated
 from waystation.gates.document import NAME, SEPARATOR, Document, map_strings
 from waystation.gates.engine import NEVER, Rule, blanked, from_utf8, to_utf8, without_overlaps
 from waystation.gates.findings import SECRETS, Finding
-from waystation.gates.fingerprints import Fingerprint, Fingerprints
+from waystation.gates.fingerprints import Fingerprint, Fingerprints, other_spellings
 from waystation.gates.placeholders import hashed, placeholder, redacted
 from waystation.gates.policy import OWN_KEY, Action, Policy
 from waystation.gates.scanners import scanner_for
@@ -119,6 +119,8 @@ class Sieve:
             fingerprint = known.of(type_, value)
             if fingerprint and fingerprint not in known and not self._stands_alone(type_, value):
                 learned.add(fingerprint)
+                for spelling in other_spellings(value) if type_ in ("password", "database_url") else ():
+                    learned.add(known.of(type_, spelling) or fingerprint)
         return learned.all(), list(learned.find(blanked(data, parts, 0, len(data)), deadline))
 
     def _stands_alone(self, type_: str, value: bytes) -> bool:

@@ -72,10 +72,10 @@ RULES = (
     Rule(
         "email",
         "email",
-        r"[A-Za-z0-9_][A-Za-z0-9._%+-]*(?:'[A-Za-z0-9._]+)?@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b",
+        r"[\wÀ-ž][\wÀ-ž.%+-]*(?:'[\w.]+)?@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}\b",
         0.95,
         refine=_email,
-        trigger=r"[\w+-]@[A-Za-z0-9.-]+\.[A-Za-z]",
+        trigger=r"[\wÀ-ž+-]@[A-Za-z0-9.-]+\.[A-Za-z]",
     ),
     # No pattern, since a match in re2 costs more than a log's line does.
     Rule("ipv4", "ip_address", "", 0.9, refine=_ipv4, trigger=r"\d\.\d+\.\d+\.\d"),

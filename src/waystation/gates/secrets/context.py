@@ -21,6 +21,7 @@ from waystation.gates.secrets.values import (
     is_spoken_secret,
     read_value,
 )
+from waystation.gates.shown import NEXT_LINE
 
 Judge = Callable[[Value], bool]
 
@@ -37,23 +38,30 @@ _KEY_WORDS = (
 _ANY_KEY_WORDS = r"""key|secret|token|auth|cred|salt|signature|(?:[as]k|pat|sid|api|_iv)["']? ?[:=]"""
 DIGIT_IN_WORD = "[0-9][a-wyz][a-z0-9]{5}"
 _ANY_KEY = r"(?:key(?:[_\d]\w*)?|(?:token|auth|cred|salt|signature)\w*|(?:\b|_)(?:[as]k|pat|sid|api)|_iv)"
+# Inside a JSON string, such as a tool's output, a quote has a backslash before it.
 _QUOTE = r"""\\?["'`]"""
+_MARK = r"""\\?["']"""
+_STRAIGHT = r'(?:\\?")'
+_ATTRIBUTE = rf'{NEXT_LINE}{_STRAIGHT}?(?:description|type|sensitive|nullable)(?:[^\n\\]|\\")*'
+_VALUE = rf"{_STRAIGHT}?(?:parameter_?)?value{_STRAIGHT}?: *"
 _ASSIGNS = (
-    # On the next line, in YAML, JSON, a property list and Terraform
-    r"""(?:(?:: [|>][+-]?|":|</key>|" \{)\r?\n(?: *\d+(?:\t|→))?\s*(?:<string>|default += )?"""
+    # On the next line, in YAML, JSON and XML
+    rf'(?:(?:: [|>][+-]?|":|</key>|</name>){NEXT_LINE}(?:<string>|<value>)?'
+    # Among the attributes of a variable or an output of Terraform
+    rf"|{_STRAIGHT}:? \{{(?:{_ATTRIBUTE})*{NEXT_LINE}(?:default += |{_VALUE})"
     # In code, settings, headers and Markdown
     rf"|(?:{_QUOTE}\]?|\*\*|\[\d*\])?(?:: ?(?:&?str|string)|(?: as)? string)?[ \t]*(?::=|=>|<-|[:=]"
-    r"|：)(?:\*\*)?[ \t]*"
+    r"|：)(?:\*\*| !!str)?[ \t]*"
     # In XML, and in lists of names with values
-    rf"""|(?:"| encoding="\w+")?>|"? value=|"?,?\r?\n[ \t\d]*"?value"?: *|", ?"value": ?)"""
+    rf'|(?:"| encoding="\w+")?>|{_STRAIGHT}?(?: value=|(?:,?{NEXT_LINE}|, ?){_VALUE}))'
 )
 _CHANGED_TO = "(?:我|已经?)?(?:修?改|设置?|重置|更新|换)[为成]了?"
 _CHINESE_IS = rf"(?:[ \t]*(?:就?是|默认|统一|[为為]|{_CHANGED_TO}|：|:|=|\*\*))+[ \t]*[“「【]?"
 # How a value can start. Plain lower-case names, of which code is full, are left out where they can be.
 _ANY = r"[!-<>-~]"
 _ODD = r"""(?:[bruL@]?\\?["'`]|[A-Za-z_.+/-]*[0-9@#$%^&*!]|(?-i:[a-z]*[A-Z]+[a-z]{1,2}[A-Z]))"""
-_STRING = r"""[bru]?["']"""
-_FALLBACK = r"""["')\]]* (?:\|\||\?\?|\?:|or) """
+_STRING = f"[bru]?{_MARK}"
+_FALLBACK = r"""[\\"')\]]* (?:\|\||\?\?|\?:|or) """
 _NUMBERED = rf"(?:b?{_QUOTE})?[\w+/-]*{DIGIT_IN_WORD}"
 
 
@@ -122,18 +130,18 @@ RULES = (
     ),
     _password(
         "password-argument",
-        r"""password|_pass["']""",
-        r"""(?:(?:[a-z][_.]?password|_pass)["'], ?|(?:set|with)_?password\(|\.password\(|password ===? """
+        r"""password|_pass[\\"']""",
+        r"""(?:(?:[a-z][_.]?password|_pass)\\?["'], ?|(?:set|with)_?password\(|\.password\(|password ===? """
         rf"|password{_FALLBACK})",
         _STRING,
         _is_passed_password,
     ),
     _password(
         "login-argument",
-        r"""(?:login|auth ?=? ?|credentials?|authenticate)\(["']|getConnection|_connect\(|PDO\(""",
+        r"""(?:login|auth ?=? ?|credentials?|authenticate)\([\\"']|getConnection|_connect\(|PDO\(""",
         r"""(?:(?:login|auth ?= ?|basic_?auth|credentials?|authenticate)\(|(?:getConnection"""
         r"""|_connect|PDO)\([^,\n]+, ?)"""
-        r"""["'][^"'\n]*["'], ?""",
+        r"""\\?["'][^"'\n]*["'], ?""",
         _STRING,
         _is_passed_password,
     ),
@@ -183,7 +191,7 @@ RULES = (
     _password(
         "netrc-password",
         "login",
-        r"machine \S+[\s\d→]+login \S+[\s\d→]+password +",
+        rf"machine \S+(?:{NEXT_LINE}|\s+)login \S+(?:{NEXT_LINE}|\s+)password +",
         _ANY,
         _is_chosen,
     ),
@@ -194,10 +202,11 @@ RULES = (
         "-pass|(?:require|store|key|ssh)pass|masterauth|redis-cli|"
         "docker login|mongo|sqlcmd|mysql| -u |--user |htpasswd|ldap[sam]|securestring|enable secret"
         "|community |:thin:|net user|zip -p|smbclient|sqlplus|lftp|/user:|freerdp|7z |openssl ",
-        r"(?:--pass +|(?:requirepass|masterauth) +|-(?:store|key)pass +|sshpass -p *|-pass(?:in|out)? pass:"
+        rf"(?:(?:--pass|--password|requirepass|masterauth){_MARK}, ?|(?:--pass|requirepass|masterauth) +"
+        r"|-(?:store|key)pass +|sshpass -p *|-pass(?:in|out)? pass:"
         r"|htpasswd -\w*b\w* \S+ \S+ |ldap(?:search|add|modify)(?: \S+){0,8}? (?-i:-w) |to-securestring +"
         r"|enable secret (?:\d )?|snmp-server community |:thin:\w+/|net user \S+ |zip (?-i:-P) "
-        r"|sqlplus (?:-s )?\w+/|lftp -u \w+,|/user:\S+ |freerdp(?: \S+){0,4}? /p:|7z \w(?: \S+){0,4}? -p"
+        r"|sqlplus (?:-s )?\w+/|lftp -u \w+,| /user:\S+ |freerdp(?: \S+){0,4}? /p:|7z \w(?: \S+){0,4}? -p"
         r"|openssl (?:enc|aes\S+)(?: \S+){0,6}? (?-i:-k) |(?:login|mosquitto_\w+)(?: \S+){0,6}? -u \S+ -p "
         r"|smbclient(?: \S+){0,4}? -U \w+%"
         r"|redis-cli(?: \S+){0,6}? -a +|(?:docker login|mongo(?:sh)?|sqlcmd)(?: \S+){0,6}? -p +"
@@ -217,14 +226,14 @@ RULES = (
         "key-argument",
         "api_key",
         _ANY_KEY_WORDS,
-        rf"""{_KEY}(?:["'], ?|\(| ===? )""",
+        rf"""{_KEY}(?:{_MARK}, ?|\(| ===? )""",
         _STRING + _NUMBERED,
         _is_spoken_key,
     ),
     _after(
         "fallback-key",
         "api_key",
-        rf"(?:secret|key|token){_FALLBACK}[\"']",
+        rf"(?:secret|key|token){_FALLBACK}{_MARK}",
         _KEY + _FALLBACK,
         _STRING,
         _is_passed_key,

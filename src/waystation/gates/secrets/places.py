@@ -13,6 +13,7 @@ from waystation.gates.secrets.shape import (
     is_random,
     wordiness,
 )
+from waystation.gates.shown import NEXT_LINE
 
 _DATABASES = (
     "postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|valkey|amqps?|mssql|sqlserver|oracle|clickhouse|"
@@ -20,6 +21,8 @@ _DATABASES = (
 )
 # A slash in a password should be escaped, and often is not. After digits alone it starts a path.
 _USER_AND_PASSWORD = r"""[^\s:/@"'\x00]*:(?:[^\s/"'\x00]+|\w*[A-Za-z+][\w+]*/[\w+/=]*)@"""
+_HEADING = re.compile(r'(?i)(?:,"?|\| ?)(?:password|密码)(?:"?[,\r\n]| *\|)'.encode())
+_ROW = re.compile(rb"[^\n\0]{1,2000}(?:\n|\Z)")
 
 
 def _has_password(url: str) -> bool:
@@ -42,8 +45,33 @@ def _secret_data(data: bytes, start: int, end: int) -> Iterator[Span]:
         data[max(0, start - 600) : start].rpartition(b"\n---")[2] + data[end : end + 80].split(b"---")[0]
     )
     if re.search(rb"kind: Secret\b", document):
-        for value in re.finditer(rb"(?m): +([A-Za-z0-9+/]{8,}=*)\r?$", data[start:end]):
+        for value in re.finditer(rb"(?m): +([A-Za-z0-9+/]{8,}=*)(?:\r?$|\\[rn])", data[start:end]):
             yield start + value.start(1), start + value.end(1), 0.85
+
+
+def _password_column(data: bytes, start: int, end: int) -> Iterator[Span]:
+    """The cells under a heading, in CSV and in the tables of Markdown and of a database's shell."""
+    mark = data[start : start + 1]
+    lead = data[max(0, start - 400) : start].rpartition(b"\n")[2]
+    heading = _ROW.match(data, start - len(lead))
+    if not heading or re.search(rb"[(){}=;]", heading[0]):
+        return
+    offset, column = heading.end(), lead.count(mark) + 1
+    if mark == b"|":
+        ruler = _ROW.match(data, offset)
+        if not ruler or b"---" not in ruler[0]:
+            return
+        offset = ruler.end()
+    # Stopping at the next heading keeps the time linear.
+    while (row := _ROW.match(data, offset)) and not _HEADING.search(row[0]):
+        cells = row[0].split(mark)
+        if len(cells) != heading[0].count(mark) + 1:
+            return
+        value = cells[column].strip().strip(b'"`')
+        if len(value) > 5 and b" " not in value and _is_secret_before(from_utf8(value)):
+            first = data.index(value, offset + len(mark.join(cells[:column])))
+            yield first, first + len(value), 0.8
+        offset = row.end()
 
 
 def _is_encoded_login(value: str) -> bool:
@@ -98,7 +126,8 @@ RULES = (
     Rule(
         "piped-password",
         "password",
-        r"""echo ["']?(?:\w+:)?([^\s"']{6,})["']? *\| *(?:sudo -S|(?:sudo )?chpasswd|passwd|docker login)""",
+        r"""echo \\?["']?(?:\w+:)?([^\s"']{6,}?)\\?["']? *\| *"""
+        "(?:sudo -S|(?:sudo )?chpasswd|passwd|docker login)",
         0.8,
         _is_secret_before,
         trigger="sudo -S|chpasswd|-stdin",
@@ -114,11 +143,12 @@ RULES = (
     Rule(
         "kubernetes-secret",
         "password",
-        r"\bdata:(?:\r?\n[ \t\d→]* [\w.-]+: +\S+)+",
+        rf"(?:\b|\\[nt])data:(?:{NEXT_LINE} [\w.-]+: +[^\s\\]+)+",
         0.85,
         refine=_secret_data,
         trigger="kind: Secret",
     ),
+    Rule("password-column", "password", _HEADING.pattern.decode(), 0.8, refine=_password_column),
     Rule(
         "basic-auth",
         "password",

@@ -27,8 +27,8 @@ _EXPRESSION = re.compile(
     r"|[A-Za-z_]\w*(?:(?:\??\.|->|::)[\w$#]{2,})+[(\[]|\w+\($"
     r"|.*(?:&&\W|&&\w+[.(&]|\|\||=>|\w!=\w+\.|`[,;)]|[=(:,+]`|\$\{)|\[\w+\]|[a-z]\w*\.[A-Z][A-Za-z]+$"
     r"|\(?(?:self|this|os|env|process|exports|settings|config|opts|options|args|var|secrets)[.:]"
-    r"|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+[0-9]?\W?$"
-    r"|(?=.*(?:[a-z_][Pp]ass|[Pp]wd|[Tt]oken|[Kk]ey|[Ss]ecret|^pass))[A-Za-z_]+[0-9]?\W?$"
+    r"|[A-Za-z_]+(?:\??\.[A-Za-z_]+)+[0-9]?\W?$|(?:data\.)?[a-z]+(?:_[a-z0-9]+)+\.\w+\.[a-z_]+$"
+    r"|(?=.*(?:[a-z_][Pp]ass|[Pp]wd|[Tt]oken|[Kk]ey|[Ss]ecret|^pass))\*?[A-Za-z_]+[0-9]?\W?$"
     r"|[\w.]*(?:Private|Public|Secret)Key[A-Za-z]*$|[A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+$"
 )
 

@@ -28,7 +28,7 @@ _REST_OF_LINE = re.compile(
 # The next field of a query, a connection string, a call or an object.
 _NEXT_FIELD = re.compile(rb"""[&;,][\w.-]{1,30}=.|[}\]]*,(?:"\w|\w{2,30}:|\w\.\w+\()|;\w+$(?<=Data|User)""")
 # Matched backwards from the value, past `: str =` or `value:`.
-_NAME_BEFORE = re.compile(rb"\W*(?:rts\W+|(?:eulav|tluafed|gnirts)\W[\W\d]*(?:yek/<)?)?([\w.-]*)")
+_NAME_BEFORE = re.compile(rb"\W*(?:rts\W+|(?:eulav|tluafed|gnirts)\W[\W\d]*(?:(?:yek|eman)/<)?)?([\w.-]*)")
 # `API_KEY_FILE` and its like say something about a secret without being one.
 _ABOUT = re.compile(
     r"(?i)(?:file|path|dir|ur[il]|name|type|field|label|header|env|var|length|len|size|count|prompt"
