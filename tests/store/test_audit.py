@@ -9,6 +9,7 @@ from support.waiting import eventually
 
 from waystation.store import facts
 from waystation.store.audit import HEAD, Event
+from waystation.store.audit_search import Search, find
 from waystation.store.money import DAY
 
 
@@ -50,6 +51,13 @@ async def test_an_edited_removed_or_cut_off_event_is_found(store):
         await store.db.run(
             lambda tx: tx.many("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", original)
         )
+
+
+async def test_a_damaged_event_can_still_be_listed(store):
+    await fill(store, 2)
+    await store.db.run(lambda tx: tx.execute("UPDATE audit SET details = '{x' WHERE id = 1"))
+    events = await store.db.read(lambda tx: find(tx, Search()))
+    assert [event["details"] for event in events] == [{"unreadable": "{x"}, {"number": 1}]
 
 
 async def test_a_return_to_an_older_backup_stays_found_after_new_events(store):

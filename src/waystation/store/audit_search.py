@@ -99,5 +99,13 @@ def _view(row: Row) -> dict[str, Any]:
         "type": type,
         "category": category,
         "severity": severity,
-        "details": details and msgspec.json.decode(details),  # null once erased
+        "details": details and _decoded(details),  # null once erased
     }
+
+
+def _decoded(details: str) -> dict[str, Any]:
+    """A log that was tampered with is the one that most needs reading."""
+    try:
+        return msgspec.json.decode(details, type=dict[str, Any])
+    except msgspec.DecodeError:
+        return {"unreadable": details}
