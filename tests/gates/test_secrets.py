@@ -129,6 +129,11 @@ KEYS = [
     "const secret = process.env.JWT_SECRET || '§';",
 ]
 HARMLESS = [
+    "if(password==input2024){",
+    "DB_PASSWORD=getpass(prompt2)",
+    'password: "{{ .Values.db2Password }}"',
+    "password: {{.Values.db2Password}}",
+    'password = f"user{n}_2024"',
     "secret_id = aws_secretsmanager_secret.db1.id",
     "password: *db_password1",
     "postgres://user:${PW}@db/x build2024",
@@ -303,6 +308,20 @@ def test_a_settings_value_is_the_rest_of_its_line(line, value):
 def test_the_middle_of_a_private_key_is_found():
     lines = "\n".join(Maker(2).key_lines())
     assert found(f"$ sed -n 3,9p id_rsa\n{lines}\n$ ") == [("private_key", lines)]
+
+
+def test_the_middle_of_a_private_key_is_found_however_a_tool_shows_it():
+    lines = Maker(2).key_lines()[:3]
+    for shown in views_of("\n".join(lines)):
+        [(type_, text)] = found(shown)
+        assert type_ == "private_key" and all(line in text for line in lines), shown
+
+
+@pytest.mark.parametrize("start", ["k7Q{}", "k7Q{{x=", "k7Q${5)", "k7Q<=", "=k7Q", "M(k7Q"])
+def test_a_generated_password_may_hold_the_marks_of_templates_and_code(start):
+    value = f"{start}{Maker(start).text(8, HEX)}"
+    for shown in views_of(f"A=1\nDB_PASSWORD={value}"):
+        assert found(shown) == [("password", value)], shown
 
 
 def test_a_private_key_is_found_without_its_marks():

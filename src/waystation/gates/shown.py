@@ -9,7 +9,7 @@ from waystation.gates.findings import Finding
 COLOUR_CODE = r"\x1b\[[0-9;:]{0,64}[mK]"
 # A line break, which JSON writes out, and what a tool puts before the next line: grep's file and number,
 # a viewer's number, or a diff's mark.
-NEXT_LINE = r"(?:\r?\n|(?:\\r)?\\n)(?:[\w./-]+[:-]\d+[:-]| *\d+(?:\\t|[\t→:|])|[+-])?[ \t]*"
+NEXT_LINE = r"(?:\r?\n|(?:\\r)?\\n)(?:[\w./-]+[:-]\d+[:-]| *\d+(?:\\t|→|[\t:|])|[+-])?[ \t]*"
 _NO_BREAK_SPACE = b"\xc2\xa0"
 _WIDE_DIGIT = rb"\xef\xbc[\x90-\x99]"
 _WIDE_NUMBER = re.compile(_WIDE_DIGIT * 4)

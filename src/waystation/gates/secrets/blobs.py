@@ -7,6 +7,7 @@ from itertools import islice
 
 from waystation.gates.engine import Rule, Span, from_utf8
 from waystation.gates.secrets.shape import ALPHABET, is_example, is_random, wordiness
+from waystation.gates.shown import NEXT_LINE
 
 LONGEST_KEY = 32_768
 # Between two lines of a key there may be a line break, written out or not, quotes, a diff's mark, or the
@@ -16,9 +17,7 @@ _FILE_NAME_GOES_ON = re.compile(rb"\.[a-z]{2,4}\b|_[a-z]")
 _LINE_END = re.compile(rb"""[\r\n\\"'\0]| *-----|\Z""")
 # PEM wraps at 64 characters and OpenSSH at 70. Mail wraps at 76.
 _KEY_LINE = "(?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64})"
-_MORE_KEY_LINES = re.compile(
-    rb"(?:\r?\n(?:[ \t\d+-]|\xe2\x86\x92){0,16}%b(?![^\r\n])){1,512}" % _KEY_LINE.encode()
-)
+_MORE_KEY_LINES = re.compile(rf"(?:{NEXT_LINE}[ \d+-]{{0,16}}{_KEY_LINE}(?![^\r\n\\])){{1,512}}".encode())
 # A digit and then a change of case, which random text nearly always has and names in code seldom do.
 _RANDOM = "[0-9](?:[A-Z]+[a-z]+[A-Z0-9]|[a-tvwyz]+[A-Z]+[a-z0-9])"
 _MARK = re.compile(rb"-----(BEGIN|END) [A-Z0-9 ]+-----|\x00")
@@ -123,7 +122,7 @@ def _from_middle(data: bytes, start: int, end: int) -> Iterator[Span]:
         return
     more = _MORE_KEY_LINES.match(data, end)
     if more and b"-----END" not in data[more.end() : more.end() + 120] and not _encodes_words(line):
-        yield start, key_lines(data, start, more.end() + 90)[-1][1], 0.6
+        yield start, key_lines(data, start, more.end() + 90)[-1][1], 0.65
 
 
 def _random(data: bytes, start: int, end: int) -> Iterator[Span]:
@@ -199,8 +198,8 @@ RULES = (
     Rule(
         "private-key-lines",
         "private_key",
-        rf"(?m)(?:^|[ \t→+-])({_KEY_LINE})\r?$",
-        0.6,
+        rf"(?m)(?:^|[ \t\x22→:+-]|\\[nt])({_KEY_LINE})(?:\r?$|\\[rn])",
+        0.65,
         refine=_from_middle,
         trigger=_RANDOM,
     ),

@@ -85,6 +85,11 @@ def _is_chosen(value: Value) -> bool:
     return " " not in value.text and len(value.text) > 5
 
 
+def _is_assigned_password(value: Value) -> bool:
+    is_comparison = not value.quoted and value.text.startswith("=") and not value.name.isupper()
+    return not is_comparison and is_password(value)
+
+
 def _is_passed_password(value: Value) -> bool:
     named = value.name.isupper() and not is_expression(value.text)
     return is_password(value) and (is_mixed(value.text) or named)
@@ -125,8 +130,8 @@ RULES = (
         "assigned-password",
         r"""pass(?:w|ph|c| string| encoding)|pwd|(?:pass|pw|psw|pswd|psk) *[\\"'`*:=>：]""",
         _PASSWORD + _ASSIGNS,
-        _ANY,
-        is_password,
+        rf"{_ANY}|=[^\s=]",
+        _is_assigned_password,
     ),
     _password(
         "password-argument",

@@ -11,7 +11,8 @@ _FILLER = re.compile(
 _TEMPLATE = re.compile(
     r"^(\$[({]|\$[a-z_]+$|\$[A-Z_][A-Z_0-9]*$|\$env:|%\w+%$|%[sr(]|#\{|<.*>$|"
     r"\{[\w.!]*\}$|\[[\w ]+\]$|\[.*\][+*]$)"
-    r"|\{\{|\$\{\w|\{[a-z_.]*\}"
+    # A generated password has braces too, but seldom around a name.
+    r"|\{\{(?:[\w.$-]*(?:$|\}\}|[ |(\"'])|\w+\[)|\$\{\w+(?:$|[}:.(\[/ -])|^(?=\D*$|[^A-Z]*$).*\{[a-z_.]*\}"
 )
 _PLAIN = re.compile(r"[\w+/=.-]+")
 _STOCK_WORDS = re.compile(

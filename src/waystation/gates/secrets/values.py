@@ -13,13 +13,14 @@ _QUOTED = re.compile(
 )
 # It ends at a space, at Chinese text, at a written-out line break, and at a quote that closes something.
 _BARE = re.compile(
-    rb"""(?:[!#-&(-;=-\[\]-_a-~]|[\xc3-\xdf][\x80-\xbf]|\\\\|\\(?![nrt"'\s])|\\?["'`<](?=\w)){1,200}"""
-    rb"""(?:[\w+/.-]*=*)"""
+    rb"""(?:[!#-&(-;=-\[\]-_a-~]|[\xc3-\xdf][\x80-\xbf]|\\\\|\\(?![nrt"'\s])|\\?["'`](?=\w)|<(?!\\?/))"""
+    rb"""{1,200}(?:[\w+/.-]*=*)"""
 )
 # In a file of settings, a value is the rest of its line, whatever characters it has.
 # Before the name there may be a line number, a diff's mark, a byte order mark or what grep puts in front.
 _SETTING = re.compile(
-    rb"(?:[\w./-]+:)?(?:[\s\d:+#-]|\xe2\x86\x92|\xef\xbb\xbf|export )*(?:([A-Z][A-Z0-9_]*=)|[\w.-]+(?:=|: ))"
+    rb"(?:[\w./-]+(?::|-\d+-))?(?:[\s\d:+#-]|\xe2\x86\x92|\xef\xbb\xbf|export )*"
+    rb"(?:([A-Z][A-Z0-9_]*=)|[\w.-]+(?:=|: ))"
 )
 _REST_OF_LINE = re.compile(
     rb"(?:[a-z]+(?: [a-z]+){2,23}|(?:(?!\\n(?:[\w.]+=|\\|#|$))[^\s\0]){1,4096}?)(?=[,;]?(?: +#|[ \t]*\r?$))",
@@ -27,8 +28,10 @@ _REST_OF_LINE = re.compile(
 )
 # The next field of a query, a connection string, a call or an object.
 _NEXT_FIELD = re.compile(rb"""[&;,][\w.-]{1,30}=.|[}\]]*,(?:"\w|\w{2,30}:|\w\.\w+\()|;\w+$(?<=Data|User)""")
-# Matched backwards from the value, past `: str =` or `value:`.
-_NAME_BEFORE = re.compile(rb"\W*(?:rts\W+|(?:eulav|tluafed|gnirts)\W[\W\d]*(?:(?:yek|eman)/<)?)?([\w.-]*)")
+# Matched backwards from the value, past `: str =` or `value:`, and up to the `file-12-` that grep adds.
+_NAME_BEFORE = re.compile(
+    rb"\W*(?:rts\W+|(?:eulav|tluafed|gnirts)\W[\W\d]*(?:(?:yek|eman)/<)?)?((?:(?!-\d+-)[\w.-])*)"
+)
 # `API_KEY_FILE` and its like say something about a secret without being one.
 _ABOUT = re.compile(
     r"(?i)(?:file|path|dir|ur[il]|name|type|field|label|header|env|var|length|len|size|count|prompt"
@@ -81,7 +84,7 @@ def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
     value = from_utf8(data[start:end])
     if len(value) < 4 or is_example(value) or _PATH.match(value) or _VERSION_OR_DATE.match(value):
         return None
-    before = before.replace(b"\\n", b"\n")
+    before = before.replace(b"\\n", b"\n").replace(b"\\t", b"\t")
     name = _NAME_BEFORE.match(before[::-1])
     ends_line = data[end : end + 1] in b"\r\n\"'\\ "
     line = before.rpartition(b"\n")[2]
@@ -175,5 +178,5 @@ def _is_about(name: str) -> bool:
 
 
 def _is_variable_setting(value: Value) -> bool:
-    is_call = re.match(r"[A-Za-z_.]+\(", value.text)
+    is_call = re.match(r"[A-Za-z_.]*[a-z]{3}[A-Za-z_.]*\(", value.text)
     return value.name.isupper() and value.before.endswith(value.name.encode() + b"=") and not is_call
