@@ -99,7 +99,11 @@ def test_each_client_gets_the_window_of_the_model_that_it_will_reach(launch, new
     assert chosen["environ"]["CLAUDE_CODE_MAX_CONTEXT_TOKENS"] == "900000"
     assert "scripted/large" in chosen["said"] and len(chosen["arguments"]) == 2
 
-    catalog = codex_settings_of(launch(node, "codex", "exec", "-m", "gpt-next"))["model_catalog_json"]
+    assert "scripted/large" in launch(node, "claude", "--model", "Best")["said"]
+    assert launch(node, "claude", "--model", "opusplan")["environ"]["ANTHROPIC_MODEL"] == "opusplan"
+    assert usual["ANTHROPIC_DEFAULT_FABLE_MODEL"] == usual["ANTHROPIC_MODEL"]
+
+    catalog = codex_settings_of(launch(node, "codex", "exec", "-mgpt-next"))["model_catalog_json"]
     entry = json.loads(Path(catalog).read_text())["models"][0]
     assert (entry["slug"], entry["context_window"]) == ("gpt-next", 900_000)
 

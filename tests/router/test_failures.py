@@ -161,3 +161,9 @@ def test_an_errors_code_is_not_taken_for_the_window(rig):
     rig.answers(error(400, "context window exceeds limit (2013)"))
     told = rig.post("messages").text
     assert "prompt is too long" in told and "> 2013" not in told
+
+
+def test_codex_is_not_invited_to_repeat_a_filtered_turn(rig):
+    rig.streams(delta(content="Half"), delta("sensitive"))
+    assert rig.responses(headers=CODEX)["error"]["code"] == "invalid_prompt"
+    assert rig.responses()["incomplete_details"] == {"reason": "content_filter"}

@@ -23,6 +23,8 @@ from waystation.launch.gateway import Destination, Entrance
 LEFTOVERS = re.compile(
     r"ANTHROPIC_|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC))"
 )
+_FAMILIES = CLAUDE_MODELS | {"fable": "claude-fable-5-2"}
+_NICKNAMES = _FAMILIES | {"default": CLAUDE_MODELS["sonnet"], "best": CLAUDE_MODELS["opus"]}
 _OWN_OUTPUT_LIMIT = 32_000  # what it asks of a model that it does not know
 _NO_AUTO_MODE = "Auto mode needs a check by Anthropic's server, so Claude Code will ask before it acts."
 
@@ -32,7 +34,8 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
     passed, arguments = take_option(arguments, "--settings")
     settings = read_settings(passed[-1]) if passed else {}
     asked = _full_name(models[-1] if models else environ.get("ANTHROPIC_MODEL") or "sonnet")
-    destination = entrance.destination(asked)
+    # Under `opusplan` it asks for Opus while it plans, and for Sonnet otherwise.
+    destination = entrance.destination(CLAUDE_MODELS["sonnet"] if asked == "opusplan" else asked)
 
     variables = route_variables(entrance, asked, destination) | proxy_exemption(environ)
     # The `env` of a settings file beats the environment, and only `--settings` beats those files.
@@ -58,7 +61,7 @@ def route_variables(entrance: Entrance, asked: str, destination: Destination) ->
     model = _name_for(asked, destination)
     variables = claude_variables(*entrance.gateway, model, destination.context_window, entrance.headers)
     # `/model`, subagents and side requests choose by family. One with no route gets the main model.
-    for family, name in CLAUDE_MODELS.items():
+    for family, name in _FAMILIES.items():
         variable = f"ANTHROPIC_DEFAULT_{family.upper()}_MODEL"
         try:
             variables[variable] = _name_for(name, entrance.destination(name))
@@ -73,7 +76,7 @@ def route_variables(entrance: Entrance, asked: str, destination: Destination) ->
 def _full_name(model: str) -> str:
     """The suffix `[1m]` would claim a window, which is the route's to say."""
     model = without_alias(model.removesuffix("[1m]"))
-    return CLAUDE_MODELS.get("sonnet" if model == "default" else model, model)
+    return _NICKNAMES.get(model.lower(), model)
 
 
 def _name_for(asked: str, destination: Destination) -> str:

@@ -42,6 +42,8 @@ def take_option(arguments: Sequence[str], *names: str) -> tuple[list[str], list[
         name, equals, value = word.partition("=")
         if word == "--":
             rest += [word, *words]
+        elif word[:2] in names and name != word[:2]:  # a short option may touch its value
+            values.append(word[2:])
         elif name not in names:
             rest.append(word)
         elif equals:

@@ -161,6 +161,8 @@ class ResponsesWriter(ReplyWriter):
             self._end("completed")
         elif self._for_codex and finish.reason == "length" and not self._request.compact:
             self._end("completed", end_turn=False)  # Codex fails an incomplete turn, and goes on from this
+        elif self._for_codex and finish.reason == "filter":  # it would send an incomplete one five times more
+            self._event(Failure("moderation", "The provider's content filter stopped the answer."))
         else:
             self._end("incomplete", incomplete_details={"reason": cut})
 

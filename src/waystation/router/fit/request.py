@@ -160,7 +160,8 @@ def _fit_output(request: Request, output: OutputFormat, target: Target, notes: l
         return
     request.output = OutputFormat() if has_json_mode else None
     schema = f" It must match this schema: {dumps(output.schema)}" if output.schema else ""
-    _instruct(request, "Reply with one JSON object and nothing else." + schema)
+    opening = "Call tools as you need them. Then reply" if request.tools else "Reply"
+    _instruct(request, f"{opening} with one JSON object and nothing else.{schema}")
     notes.append("asked for the output format in the prompt")
 
 
