@@ -135,6 +135,12 @@ async def test_a_value_known_by_context_stays_masked_when_bare_and_after_a_resta
     assert not any(value.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
+async def test_a_keys_last_line_is_masked_when_it_starts_like_a_diff(guard, make):
+    last = make.text(11, HEX)
+    [masked] = await seen(guard, make.private_key([*make.key_lines()[:3], f"+{last}"]))
+    assert last not in masked
+
+
 async def test_a_known_password_is_masked_with_and_without_escapes(guard, make):
     stem = make.text(10, HEX)
     await seen(guard, f'DB_PASSWORD=a{stem}@"9\npostgres://app:b{stem}%409@db/shop')

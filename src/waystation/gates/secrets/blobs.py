@@ -62,9 +62,16 @@ def key_lines(data: bytes, start: int, end: int) -> list[tuple[int, int]]:
     tail = (
         (first, last)
         for first, last in runs
-        if _is_next_line(data, long[-1][1], first) and (last - first) % 4 == 0 and _LINE_END.match(data, last)
+        if _is_next_line(data, long[-1][1], first)
+        and _is_padded(data, first, last)
+        and _LINE_END.match(data, last)
     )
     return [*long, *islice(tail, 1)]
+
+
+def _is_padded(data: bytes, start: int, end: int) -> bool:
+    """A plus sign that starts a line is left out of its run as a diff's mark, and may be the key's own."""
+    return (end - start) % 4 in ((0, 3) if data[start - 1 : start] == b"+" else (0,))
 
 
 def _is_next_line(data: bytes, end: int, start: int) -> bool:
