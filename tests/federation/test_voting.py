@@ -101,6 +101,31 @@ async def test_a_quorum_moves_a_known_peer_and_adds_no_new_one(group):
     assert len(await di.call("peers")) == 3
 
 
+async def test_a_change_that_could_not_be_made_is_not_put_to_the_vote(member):
+    groups = {"core": ["ada", "bo"]}
+    ada, bo = await member("ada", groups=groups), await member("bo", groups=groups)
+    await pair(ada, bo, "TRUSTED")
+    for code, type, payload in (
+        ("INVALID_ARGUMENT", "trust-change", {"nodeId": "cy", "level": "VERIFIED"}),
+        ("INVALID_ENDPOINT", "topology-change", {"nodeId": "0" * 32, "endpoints": ["localhost"]}),
+        ("PII_BLOCKED", "topology-change", {"nodeId": "0" * 32, "endpoints": ["wss://10.1.2.3:7700"]}),
+    ):
+        assert await refusal(ada.call("propose", node="bo", messageType=type, payload=payload)) == code
+    assert await ada.call("proposals") == []
+
+
+async def test_everyone_is_told_what_the_gates_altered_in_a_proposal(member):
+    groups = {"core": ["ada", "bo"]}
+    ada, bo = await member("ada", groups=groups), await member("bo", groups=groups)
+    await pair(ada, bo, "TRUSTED")
+    motion = await ada.call("propose", node="bo", messageType="agent-handoff", payload="Ask ana@shop.io")
+    [ballot] = await eventually(lambda: bo.call("inbox"))
+    await cast(bo, motion)
+    [task] = await eventually(lambda: bo.call("inbox"))
+    assert task["type"] == "agent-handoff"
+    assert [list(told["changes"]) for told in (motion, ballot, task)] == [["email"]] * 3
+
+
 async def test_the_receiver_counts_the_votes_against_its_own_group(ada, new_rogue):
     rogue, friend, third = await new_rogue().join("PRIVILEGED"), new_rogue(), new_rogue()
     members = (rogue.id, friend.id, third.id)

@@ -2,19 +2,21 @@
 
 import asyncio
 import logging
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
 
 from waystation.errors import Refusal
+from waystation.federation.endpoints import parse_endpoint
 from waystation.federation.identity import Endpoints, Id
 from waystation.federation.message import Message
-from waystation.federation.pairing import dialable
-from waystation.federation.trust import parse_level
+from waystation.federation.trust import Level, parse_level
 
 if TYPE_CHECKING:
     from waystation.federation.node import Node
+
+_ID = "Give the node's id, not its name: `waystation federation peers` shows it."
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +29,24 @@ class TrustChange(Struct, rename="camel"):
 class TopologyChange(Struct, rename="camel"):
     node_id: Id
     endpoints: Endpoints
+
+
+def read_trust_change(payload: Any) -> tuple[str, Level]:
+    try:
+        change = msgspec.convert(payload, TrustChange)
+    except msgspec.ValidationError as error:
+        raise Refusal("INVALID_ARGUMENT", f'A trust-change is {{"nodeId": ID, "level": L}}. {_ID}') from error
+    return change.node_id, parse_level(change.level)
+
+
+def read_topology_change(payload: Any) -> tuple[str, tuple[str, ...]]:
+    try:
+        change = msgspec.convert(payload, TopologyChange)
+    except msgspec.ValidationError as error:
+        raise Refusal(
+            "INVALID_ARGUMENT", f'A topology-change is {{"nodeId": ID, "endpoints": [URL]}}. {_ID}'
+        ) from error
+    return change.node_id, tuple(str(parse_endpoint(text)) for text in change.endpoints)
 
 
 class Clerk:
@@ -77,17 +97,15 @@ class Clerk:
         return None
 
     async def _change_trust(self, message: Message) -> None:
-        change = msgspec.convert(message.payload, TrustChange)
+        node_id, level = read_trust_change(message.payload)
         group = message.proposal.group if message.proposal else ""
-        await self._node.standing.vote_level(
-            self._node.peers.find(change.node_id), parse_level(change.level), group
-        )
+        await self._node.standing.vote_level(self._node.peers.find(node_id), level, group)
 
     async def _change_topology(self, message: Message) -> None:
         """A known peer has moved. Its key stays pinned, and no new peer is made."""
-        change = msgspec.convert(message.payload, TopologyChange)
-        peer = self._node.peers.find(change.node_id)
-        peer.endpoints = dialable(change.endpoints)
+        node_id, endpoints = read_topology_change(message.payload)
+        peer = self._node.peers.find(node_id)
+        peer.endpoints = endpoints
         await self._node.peers.save(peer)
         self._node.store.audit.record("peer_moved", "consensus", peer=peer.id, messageId=message.id)
         self._node.network.hurry(peer)

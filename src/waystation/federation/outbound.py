@@ -26,6 +26,9 @@ _ADVICE = {
     "PEER_EVICTED": "One of the two nodes has evicted the other. See `waystation federation status`.",
     "PEER_LEFT": "One of the two nodes has forgotten the other. Pair again with a new invite.",
     "QUORUM_REQUIRED": "It does not accept those votes. Both nodes must list the same group.",
+    "CONSENT_REQUIRED": "It is in GDPR mode. Ask its operator to record consent for this node.",
+    "REGION_NOT_ALLOWED": "It is in GDPR mode. Ask its operator to list this node in an allowed region.",
+    "MESSAGE_EXPIRED": "It had expired by that node's clock. Give it a longer --ttl, and check both clocks.",
 }
 
 
@@ -37,14 +40,15 @@ class Draft(NamedTuple):
     ttl: float | None = None
     proposal: Proposal | None = None
     votes: tuple[Vote, ...] = ()
+    changes: tuple[str, ...] = ()  # the types of value that the gates have altered in it
 
 
 async def send(node: "Node", peer: Peer, draft: Draft, also: Also | None = None) -> Message:
     """Returns once the message is on disk, here or at the peer. `also` joins its commit to the outbox."""
     try:
-        draft, changes = await clear(node, peer, draft)
+        draft = await clear(node, peer, draft)
         _check_quorum(draft)
-        message = await _queue(node, peer, draft, changes, also)
+        message = await _queue(node, peer, draft, also)
     except Refusal as refusal:
         details = {"peer": peer.id, "messageType": draft.type[:64], "code": refusal.code}
         node.store.audit.record("message_blocked", "message", "warn", **details)
@@ -53,8 +57,8 @@ async def send(node: "Node", peer: Peer, draft: Draft, also: Also | None = None)
     return message
 
 
-async def clear(node: "Node", peer: Peer, draft: Draft) -> tuple[Draft, tuple[str, ...]]:
-    """The draft as it may go to this peer, and the types of value that the gates altered in it."""
+async def clear(node: "Node", peer: Peer, draft: Draft) -> Draft:
+    """The draft as it may go to this peer."""
     # The breaker stops new work. The answer to work that is already paid for still goes out.
     rules.check_state(peer, suspension_applies=draft.reply_to is None)
     if peer.shut_out:
@@ -70,7 +74,8 @@ async def clear(node: "Node", peer: Peer, draft: Draft) -> tuple[Draft, tuple[st
         peer=peer.id,
         direction="out",
     )
-    return draft._replace(budget=budget, payload=verdict.require()), tuple(c.type for c in verdict.changes)
+    changes = (*draft.changes, *(change.type for change in verdict.changes))
+    return draft._replace(budget=budget, payload=verdict.require(), changes=changes)
 
 
 async def delivery(node: "Node", message: Message) -> Literal["delivered", "queued"]:
@@ -106,9 +111,7 @@ def _check_quorum(draft: Draft) -> None:
         )
 
 
-async def _queue(
-    node: "Node", peer: Peer, draft: Draft, changes: tuple[str, ...], also: Also | None
-) -> Message:
+async def _queue(node: "Node", peer: Peer, draft: Draft, also: Also | None) -> Message:
     # The peer may have gone while the gates ran. Nothing is awaited before the commit, which keeps order.
     rules.check_state(node.peers.find(peer.id), suspension_applies=False)
     now = time.time()
@@ -122,7 +125,7 @@ async def _queue(
         budget=draft.budget,
         payload=draft.payload,
         reply_to=draft.reply_to,
-        changes=changes[: envelope.MAX_CHANGES],
+        changes=draft.changes[: envelope.MAX_CHANGES],
         proposal=draft.proposal,
         votes=draft.votes,
     )

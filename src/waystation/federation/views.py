@@ -152,6 +152,7 @@ def motion(motion: "Motion") -> Json:
     return proposal(motion.proposal) | {
         "state": motion.state,
         "payload": motion.payload,
+        "changes": motion.changes,
         "yes": [voter for voter, vote in motion.votes.items() if vote.approve],
         "no": [voter for voter, vote in motion.votes.items() if not vote.approve],
         "messageId": motion.message_id,

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from waystation.errors import Refusal
-from waystation.federation import outbound, quorum
+from waystation.federation import clerk, outbound, quorum
 from waystation.federation.budget import Budget
 from waystation.federation.identity import is_id
 from waystation.federation.message import QUORUM_TYPES, VOTING_TYPES, Message
@@ -30,6 +30,7 @@ class Motion(Struct):
     votes: dict[str, Vote] = {}
     message_id: str | None = None
     error: str | None = None
+    changes: tuple[str, ...] = ()
 
     @property
     def state(self) -> str:
@@ -53,8 +54,9 @@ class Voting:
         group = group or (next(iter(node.settings.groups)) if len(node.settings.groups) == 1 else "")
         members = self._members(group)
         voters = [node.peers.find(member) for member in members if member != node.id]
-        cleared, _ = await outbound.clear(node, target, Draft(type, payload, budget))
-        payload = cleared.payload
+        cleared = await outbound.clear(node, target, Draft(type, payload, budget))
+        _check_change(cleared)
+        payload, changes = cleared.payload, cleared.changes
         proposal = Proposal(
             group=group,
             members=members,
@@ -67,15 +69,14 @@ class Voting:
             salt=secrets.token_hex(16),
         )
         own = {node.id: quorum.cast(node.identity, proposal, True)} if node.id in members else {}
-        motion = Motion(proposal, payload, own)
+        motion = Motion(proposal, payload, own, changes=changes)
         await node.store.db.run(lambda tx: self._write(tx, motion))
         node.store.audit.record("proposal_made", "consensus", peer=target.id, **_details(proposal))
+        ballot = Draft("quorum-proposal", payload, ttl=seconds, proposal=proposal, changes=changes)
         refusals = []
         for voter in voters:
             try:
-                await outbound.send(
-                    node, voter, Draft("quorum-proposal", payload, ttl=seconds, proposal=proposal)
-                )
+                await outbound.send(node, voter, ballot)
             except Refusal as refusal:
                 refusals.append(refusal)
         if len(members) - len(refusals) < proposal.needed:
@@ -191,7 +192,9 @@ class Voting:
 
         try:
             budget = proposal.budget.before_hop()
-            draft = Draft(proposal.type, motion.payload, budget, proposal=proposal, votes=votes)
+            draft = Draft(
+                proposal.type, motion.payload, budget, proposal=proposal, votes=votes, changes=motion.changes
+            )
             await outbound.send(node, node.peers.find(proposal.target), draft, sent)
         except Refusal as refusal:
             motion.message_id, motion.error = None, refusal.code
@@ -227,6 +230,19 @@ class Voting:
 
     def _unseal(self, sealed: bytes) -> Motion:
         return msgspec.json.decode(self._node.store.unseal(sealed), type=Motion)
+
+
+def _check_change(draft: Draft) -> None:
+    """Nobody is asked to vote on a change that its recipient could not make."""
+    if draft.type == "trust-change":
+        clerk.read_trust_change(draft.payload)
+    elif draft.type == "topology-change":
+        if "ip_address" in draft.changes:
+            raise Refusal(
+                "PII_BLOCKED",
+                "The policy hides IP addresses from that peer. Give a host name, or allow this address.",
+            )
+        clerk.read_topology_change(draft.payload)
 
 
 def _details(proposal: Proposal) -> dict[str, Any]:

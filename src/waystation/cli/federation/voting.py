@@ -43,6 +43,8 @@ def propose(
     if as_json:
         return print_json(motion)
     say(f"It is {motion['state']}, with {len(motion['yes'])} of the {motion['needed']} votes that it needs.")
+    if motion["changes"]:
+        say(f"The gates altered {', '.join(motion['changes'])}, and the group is told so.")
     return next_step(
         f"Until {motion['expires']} the other members can run", f"vote {motion['proposalId']} yes"
     )
