@@ -9,6 +9,8 @@ import pytest
 from support.node import free_port
 from support.waiting import wait_until
 
+from waystation.cli.federation.shared import read_payload
+
 
 def federation(node, *arguments, **options):
     done = node.run("federation", *arguments, **options)
@@ -59,6 +61,11 @@ def test_send_wait_gives_the_result_and_the_spend(paired):
     assert done["changes"] == ["email"]
     assert (done["delivery"], done["state"], done["result"]) == ("delivered", "completed", "done")
     assert done["spent"] == {"tokens": 0, "usd": 0}
+
+
+@pytest.mark.parametrize(("typed", "sent"), [("3.10", "3.10"), ("12e34", "12e34"), ("2.5", 2.5), ("7", 7)])
+def test_text_that_looks_like_a_number_is_sent_as_it_was_typed(typed, sent):
+    assert read_payload(typed) == sent
 
 
 def test_refusals_have_their_codes(paired):

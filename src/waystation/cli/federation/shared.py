@@ -49,7 +49,7 @@ def read_payload(argument: str) -> Any:
             if len(data) == _MOST_INPUT:
                 raise Refusal("MESSAGE_TOO_LARGE", "A message is at most 1 MiB. Send it in parts.")
             argument = data.decode("utf-8-sig")
-        return msgspec.json.decode(argument.encode())
+        value = msgspec.json.decode(argument.encode())
     except UnicodeError as error:
         raise Refusal("INVALID_ARGUMENT", "The payload is not UTF-8 text. Save it as UTF-8.") from error
     except (msgspec.DecodeError, RecursionError) as error:
@@ -58,6 +58,8 @@ def read_payload(argument: str) -> Any:
                 "INVALID_ARGUMENT", f"The payload is not valid JSON ({error}). Check its quoting."
             ) from error
         return argument
+    # 3.10 is a version and 12e34 a commit: as numbers they would arrive changed.
+    return argument if isinstance(value, float) and str(value) != argument.strip() else value
 
 
 def brief(payload: Any, width: int = 80) -> str:
