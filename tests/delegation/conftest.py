@@ -6,6 +6,16 @@ import pytest
 from support.delegation import node_config, pair, script_worker, start_node
 from support.provider import Reply, StrictProvider
 
+# Copies a file to standard error, and fails once the file has been deleted.
+CHATTY = """
+import json, pathlib, sys, time
+file = pathlib.Path(json.loads(input())["payload"]["file"])
+print(file.read_text(), file=sys.stderr, flush=True)
+while file.exists():
+    time.sleep(0.02)
+sys.exit(1)
+"""
+
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
@@ -19,6 +29,7 @@ def running(tmp_path_factory):
         "writer": script_worker(write=True, directory=str(folder / "project")),
         "private": script_worker(peers=["somebody-else"]),
         "beside": script_worker(command=[sys.executable, "handle.py"]),
+        "chatty": script_worker(command=[sys.executable, "-c", CHATTY]),
         "model": {"harness": "model", "peers": ["alice"], "instructions": "Answer in haiku."},
         "missing": {"harness": "claude", "command": ["no-such-client"], "peers": ["*"]},
         "nosy": {"harness": "codex", "directory": str(folder), "peers": ["*"]},

@@ -66,6 +66,19 @@ def test_a_peers_tasks_together_stay_under_its_daily_limit_and_a_model_needs_a_p
     assert 5000 < total == billed(provider)["tokens"] <= 6000
 
 
+def test_what_subtasks_spend_elsewhere_counts_against_the_daily_limit(cleanup, tmp_path, two):
+    config = node_config(workers={"script": script_worker()}, tasks={"peer_daily_tokens": 100_000})
+    middle = start_node(cleanup, tmp_path, "middle", config)
+    pair(two.alice, middle)
+    pair(middle, two.bob)
+    subtask = ["federation", "send", "bob", "task-assignment", '{"task": "think", "worker": "script"}']
+    spent = ask(two.alice, middle, {"task": "commands", "commands": [[*subtask, "--wait"]]})["spent"]
+    given = answer_of(ask(two.alice, middle, {"task": "echo"}))["budget"]
+    assert given["maxTokens"] == 100_000 - spent["tokens"] < 100_000
+    two.alice.call("federation.leave", node="middle")
+    two.bob.call("federation.leave", node="middle")
+
+
 def test_a_task_that_passes_the_breakers_limit_gets_its_result_and_suspends_the_peer(
     cleanup, tmp_path, provider
 ):

@@ -88,21 +88,24 @@ def test_an_unknown_task_is_refused(two, command):
     assert two.alice.json("federation", *command)["error"] == "UNKNOWN_TASK"
 
 
-def test_a_quarantined_task_is_rejected_and_its_answer_still_comes_after_a_release(two):
+def test_a_quarantined_task_is_rejected_and_its_question_and_answer_still_come_after_a_release(two):
     # A policy that lets the number out is the sender's own affair. The receiver's gates still hold it.
     policy = two.alice.home / "lax.yaml"
     policy.write_text(LAX_POLICY)
     two.alice.call("federation.configure", piiPolicy=str(policy))
     try:
         with pytest.raises(Refusal, match="quarantine"):
-            send(two.alice, two.bob, {"task": "think", "worker": "script", "text": "SSN 536-22-8726"})
+            send(two.alice, two.bob, {"task": "question", "worker": "script", "text": "SSN 536-22-8726"})
     finally:
         two.alice.call("federation.configure", piiPolicy="")
     [task] = two.alice.call("tasks.list", limit=1)
     assert ending(task) == ("rejected", "PII_BLOCKED") and not two.provider.requests
 
-    two.bob.call("federation.release", messageId=task["messageId"])
-    wait_until(lambda: wait(two.alice, task["messageId"])["state"] == "completed")
+    id = task["messageId"]
+    two.bob.call("federation.release", messageId=id)
+    wait_until(lambda: wait(two.alice, id)["state"] == "input-required")
+    assert two.alice.call("tasks.reply", messageId=id, result="Ask ana@shop.io")["changes"] == ["email"]
+    assert answer_of(wait(two.alice, id))["history"][0]["answer"] == "Ask [REDACTED:email]"
 
 
 @pytest.mark.parametrize("how", ["kill", "stop"])

@@ -61,7 +61,8 @@ async def reply(station: Station, asked: Reply) -> dict[str, Any]:
     else:
         message = await node.tasks.report(task, task.moved(asked.state or "completed", asked.result))
     delivery = await node.delivery(message)
-    return views.outcome(await node.tasks.table.load(task.id), node.peers) | {"delivery": delivery}
+    view = views.outcome(await node.tasks.table.load(task.id), node.peers)
+    return view | {"delivery": delivery, "changes": sorted({*view["changes"], *message.changes})}
 
 
 @on_station

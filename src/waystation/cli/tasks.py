@@ -83,7 +83,7 @@ def _print_patch(task: View, even_altered: bool) -> None:
 
 
 def _altered(task: View) -> str:
-    return f"The gates altered these types of value in the result: {', '.join(task['changes'])}."
+    return f"The gates altered these types of value: {', '.join(task['changes'])}."
 
 
 def _amount(spend: View) -> str:

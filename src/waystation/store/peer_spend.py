@@ -8,6 +8,8 @@ from waystation.store.database import Database, Transaction, where
 from waystation.store.money import DAY, Spend
 
 WINDOWS = {"1h": 3600, "24h": DAY, "7d": 7 * DAY}
+# Summed as reals, since peers choose the amounts and an integer sum could overflow.
+_SUMS = "SUM(CAST(tokens AS DOUBLE PRECISION)), SUM(CAST(cost AS DOUBLE PRECISION))"
 
 Windows = dict[str, dict[str, Spend]]
 
@@ -25,6 +27,19 @@ class PeerSpend:
     async def total(self, peer: str, since: float) -> int:
         await self._flush()
         return sum(spend.cost for _, _, spend in await self._db.read(lambda tx: _sums(tx, peer, since)))
+
+    async def caused_today(self, peer: str) -> Spend:
+        """What the peer's tasks cost in 24 hours: here, and as reported for their subtasks elsewhere."""
+        sql = (
+            f"SELECT {_SUMS} FROM peer_spend WHERE at >= ? AND source = 'measured' AND peer = ? UNION ALL "
+            f"SELECT {_SUMS} FROM peer_spend JOIN tasks child ON child.id = peer_spend.task "
+            "JOIN tasks asked ON asked.id = child.parent "
+            "WHERE at >= ? AND source = 'reported' AND asked.peer = ?"
+        )
+        await self._flush()
+        rows = await self._db.read(lambda tx: tx.query(sql, [time.time() - DAY, peer] * 2))
+        here, elsewhere = (Spend(int(tokens or 0), int(cost or 0)) for tokens, cost in rows)
+        return here.plus(elsewhere)
 
     async def windows(self, peer: str | None = None) -> dict[str, Windows]:
         def read(tx: Transaction) -> dict[str, Windows]:
@@ -51,9 +66,7 @@ def _nothing() -> Windows:
 
 def _sums(tx: Transaction, peer: str | None, since: float) -> list[tuple[str, str, Spend]]:
     condition, values = where({"at >= ?": since, "peer = ?": peer})
-    # Summed as reals, since peers choose the amounts and an integer sum could overflow.
-    sums = "SUM(CAST(tokens AS DOUBLE PRECISION)), SUM(CAST(cost AS DOUBLE PRECISION))"
     rows = tx.query(
-        f"SELECT peer, source, {sums} FROM peer_spend WHERE {condition} GROUP BY peer, source", values
+        f"SELECT peer, source, {_SUMS} FROM peer_spend WHERE {condition} GROUP BY peer, source", values
     )
     return [(name, source, Spend(int(tokens), int(cost))) for name, source, tokens, cost in rows]

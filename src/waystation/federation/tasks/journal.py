@@ -7,7 +7,7 @@ from waystation.federation.message import WORK_TYPES, Message
 from waystation.federation.tasks.offers import asked_worker, offered
 from waystation.federation.tasks.states import State
 from waystation.federation.tasks.table import Table, unknown_task
-from waystation.federation.tasks.task import EXPIRED, Failure, Report, Task, read_report
+from waystation.federation.tasks.task import EXPIRED, HELD_CODES, Failure, Report, Task, read_report
 from waystation.store.database import Transaction
 
 if TYPE_CHECKING:
@@ -80,11 +80,12 @@ class Journal:
         """A task of ours, or our `answer` to its question, will not arrive."""
         if code == "MESSAGE_EXPIRED":
             self.give_up(tx, id, "failed", EXPIRED)
+        elif held:
+            what = "The answer to its question" if answer else "The task"
+            advice = f"{what} is in the peer's quarantine. Its operator can release it."
+            self.give_up(tx, id, "failed" if answer else "rejected", Failure(code, advice))
         elif answer:
             self.give_up(tx, id, "failed", Failure(code, "The answer to its question was not accepted."))
-        elif held:
-            advice = "The task is in the peer's quarantine. Its operator can release it."
-            self.give_up(tx, id, "rejected", Failure(code, advice))
         else:
             # A peer that left or was evicted may have taken the task without our hearing of it.
             sure = code not in ("PEER_EVICTED", "PEER_LEFT")
@@ -94,7 +95,8 @@ class Journal:
         task = self._table.get(tx, message.reply_to or "")
         is_progress = isinstance(message.payload, dict) and message.payload.get("state") == "working"
         if task and (task.direction, task.peer) == ("out", message.sender) and not is_progress:
-            advice = "The peer's answer was not let in. See `waystation federation inbox --quarantined`."
+            command = "inbox --quarantined" if code in HELD_CODES else "audit"
+            advice = f"The peer's answer was not let in. See `waystation federation {command}`."
             self.give_up(tx, task.id, "failed", Failure(code, advice))
 
     def collect(self, tx: Transaction, task: Task) -> None:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # Seconds that a worker has to give its answer after a call was refused for the budget.
 LAST_WORD = 2.0
 FIRST_PROGRESS, NEXT_PROGRESS, OFFLINE_PROGRESS = 0.3, 2.0, 60.0
+LONGEST_PROGRESS = 2000
 
 TIMED_OUT = Failure("TASK_TIMEOUT", "The worker ran out of time.")
 CRASHED = Failure("WORKER_FAILED", "The node failed while it ran the task. Its operator's log says why.")
@@ -182,7 +183,9 @@ class Run:
             asyncio.get_running_loop().call_later(LAST_WORD, self.stop, "failed", self._refused)
 
     def _note_progress(self, text: str) -> None:
-        self._progress = text[:500]
+        # Never cut short: the gates would not know the first half of a secret.
+        if len(text) <= LONGEST_PROGRESS:
+            self._progress = text
 
     async def _tell_progress(self, task: Task) -> None:
         """Only the latest line goes out, and seldom, so that a talkative worker cannot fill the outbox."""

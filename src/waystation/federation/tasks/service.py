@@ -30,6 +30,10 @@ Change = Callable[[Task], None]
 KEPT_SECONDS = 30 * 86_400
 RUN_BYTES = 16_000  # about what a waiting run takes in memory
 DISMISSED = Failure("TASK_DISMISSED", "The peer dismissed the task without an answer.")
+_UNSENT = {
+    "MESSAGE_TOO_LARGE": "The result does not fit in a message of 1 MiB. Ask for less at a time.",
+    "THREAT_DETECTED": "The result read as an injection, and was not sent. Ask for one that quotes none.",
+}
 
 log = logging.getLogger(__name__)
 
@@ -133,7 +137,7 @@ class Tasks:
             if refusal.code == "STORE_UNAVAILABLE":
                 raise
             state: State = "failed" if report.failure is None else report.state
-            failure = Failure(refusal.code, "The result could not be sent.")
+            failure = Failure(refusal.code, _UNSENT.get(refusal.code, "The result could not be sent."))
             bare = Report(state, failure=failure, spent=report.spent, unsettled=report.unsettled)
             try:
                 await self.report(task, bare)

@@ -17,6 +17,7 @@ from waystation.store.money import NANO
 GRACE = 5.0
 MOST_SUBTASKS = 200
 SUMMARY = 200
+HELD_CODES = ("PII_BLOCKED", "THREAT_DETECTED")
 
 
 class Spend(Struct, frozen=True):
@@ -125,12 +126,16 @@ class Task(Struct, kw_only=True, omit_defaults=True):
         return self.deadline + (GRACE if self.direction == "out" else 0) if self.is_open else None
 
     def can_become(self, state: State) -> bool:
-        return state in NEXT[self.state] or (self.presumed and state in FINAL)
+        if not self.presumed:
+            return state in NEXT[self.state]
+        # Once it is out of quarantine, the exchange goes on, and the peer may have a question.
+        held = self.report.failure is not None and self.report.failure.code in HELD_CODES
+        return state in FINAL or (held and state == "input-required")
 
     def apply(self, report: Report, now: float) -> None:
         if not self.can_become(report.state):
             raise Refusal("WRONG_TASK_STATE", f"The task is {self.state}, and cannot become {report.state}.")
-        self.report, self.presumed = report, False
+        self.report, self.presumed, self.ended = report, False, None
         if not self.is_open:
             self.ended, self.payload, self.history = now, None, ()
 

@@ -68,7 +68,8 @@ class Turns:
         priced = offers.is_priced(node.config, worker)
         while True:
             before = [turn for turn in self.taken if turn.peer == task.peer]
-            by_peer = await self._spent_today(task.peer)
+            today = await node.store.peer_spend.caused_today(task.peer)
+            by_peer = Spend.of(today.tokens, today.cost)
             others = [turn for turn in self.taken if turn.peer == task.peer]
             held = sum((Spend.of(*turn.caps) for turn in {*before, *others}), by_peer)
             caps, alone = (
@@ -79,10 +80,3 @@ class Turns:
                 return caps
             if others:
                 await others[0].over.wait()
-
-    async def _spent_today(self, peer: str) -> Spend:
-        windows = await self._node.store.peer_spend.windows(peer)
-        if peer not in windows:
-            return Spend()
-        measured = windows[peer]["24h"]["measured"]
-        return Spend.of(measured.tokens, measured.cost)

@@ -3,6 +3,7 @@
 import asyncio
 import shutil
 import tempfile
+from collections import deque
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +11,13 @@ from typing import NamedTuple
 from waystation.federation.workers.job import too_much_output, unavailable
 from waystation.federation.workers.tree import Program, started
 
-KEPT_ERRORS = 2000
+# Lines are kept whole or not at all, since the gates would not know half of a secret.
+KEPT_ERRORS, LONGEST_ERROR = 30, 4000
 
 
 class Exit(NamedTuple):
     status: int
-    errors: str  # the end of standard error
+    errors: str  # the last lines of standard error
 
     def __str__(self) -> str:
         return f"Exit status {self.status}. {self.errors}".strip()
@@ -49,10 +51,11 @@ async def run(
     on_error: Callable[[bytes], None] = lambda line: None,
 ) -> Exit:
     """Feed `given` to the program, and pass on each line that it prints."""
-    errors = bytearray()
+    errors: deque[bytes] = deque(maxlen=KEPT_ERRORS)
 
     def keep_error(line: bytes) -> None:
-        errors[:] = (errors + line)[-KEPT_ERRORS:]
+        if len(line) <= LONGEST_ERROR:
+            errors.append(line)
         on_error(line)
 
     # A file, unlike a pipe, never blocks on a program that does not read it.
@@ -64,7 +67,7 @@ async def run(
             pumps = [asyncio.create_task(_read(*stream)) for stream in streams]
             try:
                 await asyncio.gather(*pumps)
-                return Exit(await running.status(), errors.decode(errors="replace"))
+                return Exit(await running.status(), b"".join(errors).decode(errors="replace"))
             finally:
                 for pump in pumps:
                     pump.cancel()
