@@ -70,8 +70,12 @@ class Gateway(NamedTuple):
 
 def call(operation: str, /, **parameters: Any) -> Any:
     """Run an operation in the daemon. With none up, one that needs only the store runs in this process."""
+    try:
+        written = json.dumps(parameters, ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        raise Refusal("INVALID_ARGUMENT", "A number is `nan` or infinite. Give a finite one.") from None
     # That is how Python keeps an argument's bytes that are not text in the terminal's encoding.
-    if re.search("[\udc80-\udcff]", json.dumps(parameters, ensure_ascii=False)):
+    if re.search("[\udc80-\udcff]", written):
         raise Refusal("INVALID_ARGUMENT", "An argument is not valid text. Check the terminal's encoding.")
     if task_key := os.environ.get("WAYSTATION_TASK_KEY"):
         # A worker acts as its task, and never with the owner's token.

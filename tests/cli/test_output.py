@@ -43,3 +43,9 @@ def test_mistakes_in_arguments_are_named(new_node):
     assert "not both" in node.json("audit", "--export", "csv")["message"]
     assert "`limit`" in node.json("logs", "--limit", "0")["message"]
     assert "encoding" in node.json("logs", os.fsdecode(b"caf\xe9"))["message"]
+
+
+def test_a_number_that_is_not_finite_is_refused_by_name(gateway):
+    assert (
+        "finite" in gateway.json("federation", "send", "bo", "context-share", "{}", "--ttl", "nan")["message"]
+    )

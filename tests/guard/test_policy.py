@@ -119,3 +119,9 @@ async def test_calibration_silences_a_weak_rule_after_ten_judgements_and_never_a
         await guard.judge("github", wrong=True)
     guard = await open_guard()
     assert [await outcome(guard, text, "trusted") for text in (blob, token)] == ["P", "B"]
+
+
+async def test_keys_that_are_redacted_alike_keep_their_values(guard):
+    payload = {"ana@corp-mail.cn": 1, "bo@corp-mail.cn": 2, "cy@corp-mail.cn": 3}
+    cleaned = (await guard.screen(payload, "attested")).require()
+    assert list(cleaned.values()) == [1, 2, 3] and "corp-mail" not in str(cleaned)

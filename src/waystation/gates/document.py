@@ -39,9 +39,7 @@ def map_strings(value: Any, visit: Visit, key: str = "", framed: bool = False) -
     """
     kind = type(value)
     if kind is dict:
-        if not framed:
-            return {visit(name, "") or name: map_strings(item, visit, name) for name, item in value.items()}
-        return _map_frame(value, visit, key)
+        return _map_frame(value, visit, key) if framed else _map_data(value, visit)
     if kind is list or kind is tuple:
         return [map_strings(item, visit, key, framed) for item in value]
     if kind is str:
@@ -53,6 +51,16 @@ def map_strings(value: Any, visit: Visit, key: str = "", framed: bool = False) -
     if kind is msgspec.Raw and key in _URL_KEYS and bytes(memoryview(value)[:5]) == b'"http':
         return _map_name(msgspec.json.decode(value), visit)
     return value
+
+
+def _map_data(data: dict[str, Any], visit: Visit) -> dict[str, Any]:
+    mapped: dict[str, Any] = {}
+    for name, item in data.items():
+        shown = visit(name, "") or name
+        while shown in mapped:  # two keys were redacted alike, and neither value may be lost
+            shown += f" {len(mapped) + 1}"
+        mapped[shown] = map_strings(item, visit, name)
+    return mapped
 
 
 def _map_frame(frame: dict[str, Any], visit: Visit, key: str) -> dict[str, Any]:
