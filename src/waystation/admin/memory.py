@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from waystation.admin.federation import running_node
+from waystation.admin.federation.shared import running_node
 from waystation.admin.operations import Nothing, on_station
 from waystation.errors import Refusal
 from waystation.federation import notes as federation_notes

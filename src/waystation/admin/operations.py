@@ -1,7 +1,7 @@
 """Finds an operation by name and runs it on checked parameters.
 
-The operation `keys.create` is the function `create` in `admin/keys.py`. It takes the store or the
-whole station, and one struct of parameters.
+The operation `keys.create` is the function `create` in `admin/keys.py`, or in a package of that name. It
+takes the store or the whole station, and one struct of parameters.
 """
 
 import importlib.util
@@ -57,7 +57,7 @@ def find(name: str) -> Operation:
 
 
 def _register(function: Function, needs_daemon: bool) -> Function:
-    module = function.__module__.rpartition(".")[2]
+    module = function.__module__.split(".")[2]
     parameters = function.__annotations__[function.__code__.co_varnames[1]]
     _known[f"{module}.{function.__name__}"] = Operation(function, parameters, needs_daemon)
     return function

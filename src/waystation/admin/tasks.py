@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from waystation.admin.federation import running_node
+from waystation.admin.federation.shared import running_node
 from waystation.admin.operations import on_station
 from waystation.errors import Refusal
 from waystation.federation.node import Node

@@ -5,7 +5,7 @@ They have the names and shapes of the owner's, so the CLI and the MCP server wor
 
 from typing import Any
 
-from waystation.admin.federation import Send
+from waystation.admin.federation.messages import Send
 from waystation.admin.operations import Nothing, Operation, find
 from waystation.errors import Refusal
 from waystation.federation import views
