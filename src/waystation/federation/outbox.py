@@ -14,7 +14,7 @@ from waystation.errors import Refusal
 from waystation.federation import cursors
 from waystation.federation.message import Message
 from waystation.federation.wire.frames import WINDOW, WINDOW_BYTES
-from waystation.store.database import Transaction, marks
+from waystation.store.database import Transaction
 
 if TYPE_CHECKING:
     from waystation.federation.node import Node
@@ -145,13 +145,13 @@ class Outbox:
     async def _send_ahead(self, addition: Addition) -> None:
         self._ahead = addition
         self._head_start_over.clear()
+        self._audit("message_sent", addition.message)  # first, so that a crash cannot hide what went out
         self._offer(addition)
         try:
             await asyncio.shield(addition.committed)
         except Refusal as outage:
             if await self._node.receipts.outcome(addition.message.id, ACK_SECONDS) != (True, None):
                 raise Refusal(outage.code, f"{outage} The message may have gone out even so.") from outage
-            self._audit("message_sent", addition.message)
 
     async def _commit_additions(self) -> None:
         """All that gathers during one commit goes into the next, in one statement."""
@@ -163,12 +163,14 @@ class Outbox:
             except Exception as error:
                 errors = [error] * len(batch)
             del self._additions[: len(batch)]
-            self._ahead, self._store_is_sound = None, None in errors
+            ahead, self._ahead, self._store_is_sound = self._ahead, None, None in errors
             for addition, failure in zip(batch, errors, strict=True):
                 if failure:
                     addition.committed.set_exception(failure)
-                else:
-                    self._enter(addition)
+                    continue
+                if addition is not ahead:
+                    self._audit("message_sent", addition.message)
+                self._enter(addition)
 
     async def _await_head_start(self, ahead: Addition) -> None:
         with suppress(TimeoutError):
@@ -179,7 +181,6 @@ class Outbox:
             confirmed.remove(ahead.nonce)
             self._additions.remove(ahead)
             self._ahead = None
-            self._audit("message_sent", ahead.message)
             self._audit("message_acknowledged", ahead.message)
             ahead.committed.set_result(None)
 
@@ -199,9 +200,7 @@ class Outbox:
             for (message, nonce, signed, _, _), error in zip(batch, errors, strict=True)
             if error is None
         ]
-        if rows:
-            values = ", ".join([f"({marks(len(rows[0]))})"] * len(rows))
-            tx.execute(f"INSERT INTO outbox VALUES {values}", [value for row in rows for value in row])
+        tx.insert("outbox", rows)
         return errors
 
     def _enter(self, addition: Addition) -> None:
@@ -210,7 +209,6 @@ class Outbox:
         lane.size += len(addition.signed)
         lane.soonest = min(lane.soonest, message.expires)
         self._offer(addition)
-        self._audit("message_sent", message)
         addition.committed.set_result(None)
 
     def _offer(self, addition: Addition) -> None:
