@@ -270,3 +270,12 @@ def test_a_key_in_the_projects_name_stays_out_of_the_ledger(pair):
     rig.messages(headers={"x-waystation-project": f"/src/app/{key}"})
     listed = json.dumps(rig.node.json("logs"))
     assert "/src/app/" in listed and key not in listed
+
+
+def test_the_reply_cache_does_not_give_one_image_the_description_of_another(pair):
+    settings = {"vision_model": f"second/{MODEL}", "cache": {"ttl": 60}}
+    rig, seer = pair(settings, models={MODEL: {"vision": False}})
+    seer.script = in_turn(Reply("One red dot."), Reply("A blue square."))
+    other = {"type": "image", "source": {"type": "url", "url": "https://example.com/square.png"}}
+    rig.messages([user([IMAGE, other])], "alone")
+    assert b"One red dot." in (sent := rig.provider.requests[-1].raw) and b"A blue square." in sent

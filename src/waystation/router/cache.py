@@ -24,10 +24,10 @@ class ReplyCache:
         self._replies: Lru[bytes, Cached] = Lru(settings.max_bytes)
 
     def key_of(self, ticket: Ticket, reason: str) -> bytes | None:
-        """None when the cache is off. `reason` stands for the route, which headers can change."""
-        if not self._ttl:
-            return None
+        """None when it is not cached. `reason` stands for the route, which headers can change."""
         request = ticket.request
+        if not self._ttl or not request.wire:  # the router's own requests have no body to tell them apart
+            return None
         context = (ticket.key_id, ticket.project, reason, request.dialect, request.compact)
         body = without(request.wire, ("stream", "stream_options"))
         return hashlib.sha256(
