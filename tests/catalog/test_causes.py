@@ -13,6 +13,7 @@ def error(**fields):
     ("status", "body", "cause"),
     [
         (402, "", "billing"),
+        (403, error(message="Key limit exceeded (total limit).", code=403), "billing"),
         (429, error(code="1113"), "billing"),
         (500, error(message="failed (1008)"), "billing"),
         (200, json.dumps({"base_resp": {"status_code": 1008}}), "billing"),

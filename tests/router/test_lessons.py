@@ -2,7 +2,7 @@
 
 import pytest
 from support.provider import Reply
-from support.rig import IMAGE, READ, SCHEMA, error, text_in, user
+from support.rig import IMAGE, READ, SCHEMA, Rig, error, text_in, user
 
 from waystation.catalog.model import Model
 from waystation.router.fit.lessons import lesson
@@ -30,6 +30,11 @@ TOO_LONG = (
         ("This response_format type is unavailable now", {"output_schema": False}),
         ("some-model is not a multimodal model", {"vision": False}),
         ("This model does not support images.", {"vision": False}),
+        ("unknown variant `file`, expected `text` or `image_url`", {"documents": False}),
+        ("unknown variant `document`, expected one of `text`, `image`, `tool_use`", {"documents": False}),
+        ("unknown variant `input_image`, expected `input_text` or `input_file`", {"vision": False}),
+        ("'some-model' does not support output format.", {"output_schema": False}),
+        ("Unsupported value: 'input_audio'. Supported values are: 'input_image', 'input_file'.", None),
         ("You uploaded an unsupported image.", None),
         ("max_tokens is wrong (2013)", None),
         ("max_tokens must be greater than budget_tokens 2000", None),
@@ -68,3 +73,18 @@ def test_stop_sequences_that_are_refused_are_enforced_here_alone(pair):
     rig.answers(error(400, "stop sequence must not be longer than 32"), Reply("Yes" + "!" * 40))
     assert text_in(rig.messages(model="alone", stop_sequences=["!" * 40])) == "Yes"
     assert "stop" not in rig.sent
+
+
+def test_a_model_that_does_not_reason_is_not_asked_for_encrypted_reasoning(pair):
+    rig, _ = pair(protocol="responses")
+    rig.answers(error(400, "Encrypted content is not supported with this model."), Reply("Fine."))
+    assert text_in(rig.messages(model="alone")) == "Fine."
+    assert ["include" in request.body for request in rig.provider.requests] == [True, False]
+
+
+def test_a_refusal_of_tools_names_the_protocol_that_takes_them(new_node, provider):
+    config = {"providers": {"openai": provider.settings()}, "model_mapping": {"chat": "openai/gpt-6.1-sol"}}
+    rig = Rig(new_node(config).start(), provider)
+    provider.strict = False
+    rig.answers(error(400, "Function tools cannot be used here."))
+    assert "Set `providers.openai.protocol: responses`" in rig.post("messages", tools=[READ]).text

@@ -279,3 +279,39 @@ def test_the_reply_cache_does_not_give_one_image_the_description_of_another(pair
     other = {"type": "image", "source": {"type": "url", "url": "https://example.com/square.png"}}
     rig.messages([user([IMAGE, other])], "alone")
     assert b"One red dot." in (sent := rig.provider.requests[-1].raw) and b"A blue square." in sent
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_whole_number_may_be_written_with_a_point(rig, dialect):
+    field = "max_output_tokens" if dialect == "responses" else "max_tokens"
+    assert rig.post(dialect, **{field: 100.0}).status == 200
+    assert repr(rig.sent["max_tokens"]) == "100"
+    assert f"`{field}` must be a whole number" in rig.post(dialect, **{field: 100.5}).text
+
+
+def test_a_strict_tool_stays_strict_between_chat_and_responses(rig):
+    functions = [{"name": "exact", "strict": True}, {"name": "loose"}]
+    rig.post("chat", model="responses", tools=[{"type": "function", "function": f} for f in functions])
+    assert [tool["strict"] for tool in rig.sent["tools"]] == [True, False]
+    rig.post("responses", model="chat", tools=[{"type": "function", **f} for f in functions])
+    assert [tool["function"].get("strict") for tool in rig.sent["tools"]] == [True, None]
+
+
+def test_json_mode_is_named_in_the_input_of_a_responses_provider(rig):
+    history = [{"role": "system", "content": "Answer in JSON."}, user("Hi")]
+    rig.post("chat", history, "responses", response_format={"type": "json_object"})
+    assert rig.sent["text"]["format"] == {"type": "json_object"} and "JSON" in json.dumps(rig.sent["input"])
+
+
+def test_a_search_asked_for_in_chats_own_field_is_said_to_be_unavailable_elsewhere(rig):
+    rig.post("chat", model="responses", web_search_options={})
+    assert "Web search is unavailable" in rig.sent["instructions"]
+
+
+def test_a_documents_name_crosses_dialects(rig):
+    source = {"type": "text", "media_type": "text/plain", "data": "Plain notes"}
+    rig.messages([user([{"type": "document", "title": "Minutes", "source": source}])])
+    assert rig.sent["messages"][0]["content"] == "[The attached file Minutes:]\nPlain notes"
+    file = {"type": "file", "file": {"filename": "plan.pdf", "file_data": "JVBERi0x"}}
+    rig.post("chat", [user([file])], "messages")
+    assert rig.sent["messages"][0]["content"][0]["title"] == "plan.pdf"

@@ -285,3 +285,10 @@ def test_a_client_that_never_reads_is_dropped_and_frees_its_turn(pair):
     with open_request(rig.node, "messages", model="alone", stream=True):
         wait_until(lambda: rig.provider.hang_ups)
         assert text_in(rig.messages(model="alone")) == "Next."
+
+
+def test_cached_tokens_are_read_from_a_local_servers_timings(rig):
+    counts = {"usage": {"prompt_tokens": 1000, "completion_tokens": 5}, "timings": {"cache_n": 900}}
+    rig.streams(delta("stop", content="Hi."), {"choices": [], **counts})
+    usage = rig.messages()["usage"]
+    assert (usage["input_tokens"], usage["cache_read_input_tokens"]) == (100, 900)

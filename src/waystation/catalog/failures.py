@@ -41,7 +41,8 @@ _WORDINGS: tuple[tuple[Cause, str], ...] = (
         r"insufficient[ _](account )?(balance|quota|credits|funds)|balance is (too low|insufficient)"
         r"|arrearage|accountoverdue|exceeded_current_quota|credit_balance_exhausted|billing_error"
         r"|billing_hard_limit|requires more credits|余额不足|欠费|credits are depleted|freetieronly"
-        r"|usage limit for this billing cycle|reached your specified.{0,12} api usage limit",
+        r"|usage limit for this billing cycle|reached your specified.{0,12} api usage limit"
+        r"|\bkey limit exceeded",
     ),
     (
         "overflow",

@@ -85,6 +85,7 @@ class Tool(Struct, gc=False):
     namespace: str = ""
     grammar: str = ""
     deferred: bool = False
+    strict: bool = False  # as Chat and Responses mean it. Messages allows other schemas under that word
     wire: Json | None = None
 
     @property

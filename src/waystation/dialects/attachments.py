@@ -13,7 +13,11 @@ def document(url: str, name: str, wire: Json) -> Media | Text:
     text = _text_in(url) if url.startswith("data:") and not url.startswith("data:application/pdf") else None
     if text is None:
         return Media("document", url, name, wire)
-    return Text(f"[The attached file {name}:]\n{text}" if name else text)
+    return Text(titled(name, text))
+
+
+def titled(name: str, text: str) -> str:
+    return f"[The attached file {name}:]\n{text}" if name else text
 
 
 def _text_in(url: str) -> str | None:

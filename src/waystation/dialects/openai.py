@@ -27,7 +27,8 @@ def read_tool(definition: Json, wire: Json, custom: bool) -> Tool:
     name, description = need(definition, "name", str), maybe(definition, "description", str) or ""
     deferred = definition.get("defer_loading") is True
     if not custom:
-        return Tool(name, description, maybe(definition, "parameters", dict), deferred=deferred, wire=wire)
+        schema, strict = maybe(definition, "parameters", dict), definition.get("strict") is True
+        return Tool(name, description, schema, deferred=deferred, strict=strict, wire=wire)
     form = maybe(definition, "format", dict) or {}
     grammar = maybe(maybe(form, "grammar", dict) or form, "definition", str) or ""
     return Tool(name, description, kind="custom", grammar=grammar, deferred=deferred, wire=wire)

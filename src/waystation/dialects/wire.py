@@ -91,8 +91,18 @@ def fields_of(source: Json, kind: type[T]) -> T:
     """The fields that a Struct names, checked all at once. Others are passed over."""
     try:
         return msgspec.convert(source, kind)
-    except msgspec.ValidationError as error:
-        raise invalid(_in_plain_words(str(error))) from None
+    except msgspec.ValidationError:
+        try:
+            return msgspec.convert(_with_whole_numbers(source), kind)
+        except msgspec.ValidationError as error:
+            raise invalid(_in_plain_words(str(error))) from None
+
+
+def _with_whole_numbers(value: object, depth: int = 2) -> object:
+    """JSON has one kind of number, so a client may write 100 as 100.0."""
+    if type(value) is dict and depth:
+        return {key: _with_whole_numbers(inner, depth - 1) for key, inner in value.items()}
+    return int(value) if type(value) is float and value.is_integer() else value
 
 
 def _in_plain_words(problem: str) -> str:

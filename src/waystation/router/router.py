@@ -211,8 +211,8 @@ class Router:
         """Whether the refusal showed how to ask this target in a way that it accepts."""
         if failure.cause not in ("invalid", "unknown_model", "overflow") or not attempt.refused:
             return False
-        if refuses_reasoning_state(failure.message):
-            return self._reasoning.disown(attempt.ticket.request)
+        if refuses_reasoning_state(failure.message) and self._reasoning.disown(attempt.ticket.request):
+            return True
         learn = lesson_of_overflow if failure.cause == "overflow" else lesson
         if model := learn(attempt.target.model, attempt.body, failure.message):
             self._learned[attempt.target.name] = model

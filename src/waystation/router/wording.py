@@ -1,5 +1,7 @@
 """Failures, in the words that a person or a client acts on."""
 
+from waystation.catalog.lookup import listing, vendors
+from waystation.config.routes import Target
 from waystation.conversation.failure import Failure, FailureCause
 from waystation.errors import Refusal
 from waystation.router.attempt import Try
@@ -31,9 +33,19 @@ def from_provider(failure: Failure, attempt: Try, said: str) -> Failure:
     if len(attempt.key) > 5:
         said = said.replace(attempt.key, "[key]")
     message = f"{attempt.target.name}: {said}{_NEXT_STEP.get(failure.cause, '')}"
+    if failure.cause == "invalid" and attempt.ticket.request.tools:
+        message += _protocol_for_tools(attempt.target)
     if failure.cause == "overflow":
         message = f"{_too_long(attempt, said)} ({message})"
     return Failure(failure.cause, message, code=failure.code, retry_after=failure.retry_after)
+
+
+def _protocol_for_tools(target: Target) -> str:
+    name = target.provider.name
+    needed = listing(name).tools_need.get(target.model_id) if name in vendors() else None
+    if needed in (None, target.provider.protocol):
+        return ""
+    return f" This model takes tools only over {needed}. Set `providers.{name}.protocol: {needed}`."
 
 
 def _too_long(attempt: Try, said: str) -> str:

@@ -61,6 +61,7 @@ class _Chunk(Struct, Generic[D], gc=False):
     usage: Json | None = None
     error: Any = None
     base_resp: Json | None = None
+    timings: Any = None
     message: Any = None
 
 
@@ -112,6 +113,8 @@ class ChatReader(ReplyReader):
             self._decoder, self._has_unknown = _CHUNK, True
         if chunk.usage:
             self._count(chunk.usage)
+            if type(chunk.timings) is dict and self.usage and not self.usage.cached:
+                self.usage.cached = count(chunk.timings, "cache_n")
             if self._keeps_wire:
                 self._wire = without(decode(payload), _OURS)
         if chunk.error or (chunk.base_resp and chunk.base_resp.get("status_code")):

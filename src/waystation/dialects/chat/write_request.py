@@ -73,6 +73,8 @@ def _tool(tool: Tool, same: bool) -> Json:
         return kept
     function = {**kept.get("function", {}), "name": tool.name}
     put(function, description=tool.description or None, parameters=tool.schema)
+    if tool.strict:
+        function["strict"] = True
     return {**kept, "type": "function", "function": function}
 
 

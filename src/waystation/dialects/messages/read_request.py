@@ -22,7 +22,7 @@ from waystation.conversation.request import (
     text_of,
 )
 from waystation.dialects import carried
-from waystation.dialects.attachments import document
+from waystation.dialects.attachments import document, titled
 from waystation.dialects.wire import (
     Filled,
     Positive,
@@ -170,19 +170,18 @@ def _block(block: Json) -> Part:
 
 
 def _media(block: Json) -> Part:
-    source = need(block, "source", dict)
+    source, title = need(block, "source", dict), maybe(block, "title", str) or ""
     match source.get("type"):
         case "base64":
             url = f"data:{need(source, 'media_type', str)};base64,{need(source, 'data', str)}"
         case "url":
             url = need(source, "url", str)
         case "text":
-            return Native(block, need(source, "data", str))
+            return Native(block, titled(title, need(source, "data", str)))
         case "content":
-            return Native(block, text_of(_content(source, "content")))
+            return Native(block, titled(title, text_of(_content(source, "content"))))
         case _:
             return Native(block)
-    title = maybe(block, "title", str) or ""
     return Media("image", url, title, block) if block["type"] == "image" else document(url, title, block)
 
 

@@ -140,7 +140,8 @@ def _block(part: Part, same: bool) -> Json:
             put(block, is_error=part.is_error or None)
             return block
         case Media():
-            return {**kept, "type": part.kind, "source": _source(part.url)}
+            title = {"title": part.name} if part.name else {}
+            return {**kept, "type": part.kind, "source": _source(part.url), **title}
         case Native() | ToolsLoaded():
             return {key: sealed(value) if "encrypted" in key else value for key, value in part.wire.items()}
 

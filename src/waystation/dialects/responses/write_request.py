@@ -78,7 +78,7 @@ def _tool(tool: Tool, same: bool) -> Json:
     if tool.kind == "hosted":
         return kept
     # This dialect alone takes a schema as strict unless told otherwise.
-    written = {"type": "function", **(without(kept, ["defer_loading"]) if kept else {"strict": False})}
+    written = {"type": "function", **(without(kept, ["defer_loading"]) if kept else {"strict": tool.strict})}
     put(written, name=tool.name, description=tool.description or None, parameters=tool.schema)
     return written
 

@@ -12,6 +12,8 @@ _UNSUPPORTED = (
     r"|incompatible|unavailable|不支持"
 )
 _TEXT_ONLY = r"not a multi-?modal|not a vlm|text-only|support (images|image input|vision)\b|\['text'\]"
+# What a parser would have taken, which it lists after what it refused.
+_EXPECTED = re.compile(r"(, expected (one of )?`|\bsupported values are).*")
 _LIMIT = r"max[_ ](completion_|output_)?tokens"
 _WINDOW = r"(?:maximum context length is|token limit:|context limit: \d+ \+ \d+ >) (\d{4,8})"
 _STOP_FIELDS = {"stop", "stop_sequences"}  # the gateway enforces them in any case
@@ -29,7 +31,7 @@ _OPTIONAL = (
 
 def lesson(model: Model, body: Json, message: str) -> Model | None:
     """The model's settings, changed so that this refusal is not met again; or None."""
-    text = message.lower()
+    text = _EXPECTED.sub("", message.lower())
     unsupported = re.search(_UNSUPPORTED, text)
     changed = model
     if "reasoning_content" in text or "must be passed back" in text:
@@ -39,15 +41,17 @@ def lesson(model: Model, body: Json, message: str) -> Model | None:
     elif re.search(_LIMIT, text) and "budget" not in text and (cap := _cap(text, _limit(body))):
         changed = replace(model, max_output=cap)
     elif re.search(_TEXT_ONLY, text) or (
-        unsupported and re.search(r"image_url|image input|\bvision|multimodal", text)
+        unsupported and re.search(r"image_url|input_image|`image`|image input|\bvision|multimodal", text)
     ):
         changed = replace(model, vision=False)
-    elif unsupported and re.search(r"[`'\"]file[`'\"]", text):
+    elif unsupported and re.search(r"[`'\"](file|input_file|document)[`'\"]", text):
         changed = replace(model, documents=False)
     elif unsupported and "tool_choice" in text:
         changed = replace(model, tool_choices=("auto",))
-    elif unsupported and re.search(r"response_format|json_schema", text):
+    elif unsupported and re.search(r"response_format|json_schema|output(_config)?.format", text):
         changed = replace(model, output_schema=False)
+    elif unsupported and "encrypted content" in text and "include" in body:
+        changed = replace(model, drop_fields=(*model.drop_fields, "include"))
     elif "tools" in body and re.search(r"function\.parameters|json schema|\$ref", text):
         changed = replace(model, plain_schemas=True)
     elif unsupported and (refused := [f for f in _OPTIONAL if f in body and re.search(rf"\b{f}\b", text)]):

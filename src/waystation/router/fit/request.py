@@ -42,12 +42,11 @@ def fit(
             )
         notes.append("dropped the fields " + ", ".join(request.unmapped[:20]))
     tools = Toolbox(request, model, same, notes)
+    lacks_search = tools.lacks_search or (not same and request.wire.get("web_search_options") is not None)
     fitted = replace(
         request,
         model=target.model_id,
-        messages=History(request, target, tools, described, notes).fitted(
-            NO_SEARCH if tools.lacks_search else ""
-        ),
+        messages=History(request, target, tools, described, notes).fitted(NO_SEARCH if lacks_search else ""),
         tools=tools.offered,
         max_tokens=max_tokens,
         temperature=_temperature(request, model, notes),
@@ -155,10 +154,12 @@ def _fit_tool_choice(
 
 
 def _fit_output(request: Request, output: OutputFormat, target: Target, notes: list[str]) -> None:
-    has_json_mode = target.provider.protocol != "messages"
-    if target.model.output_schema if output.schema else has_json_mode:
+    protocol = target.provider.protocol
+    # JSON mode needs the word in a message. Responses does not look where another dialect's system text goes.
+    as_sent = protocol == "chat" or protocol == request.dialect == "responses"
+    if target.model.output_schema if output.schema else as_sent:
         return
-    request.output = OutputFormat() if has_json_mode else None
+    request.output = None if protocol == "messages" else OutputFormat()
     schema = f" It must match this schema: {dumps(output.schema)}" if output.schema else ""
     opening = "Call tools as you need them. Then reply" if request.tools else "Reply"
     _instruct(request, f"{opening} with one JSON object and nothing else.{schema}")

@@ -66,7 +66,8 @@ class Toolbox:
             )
             return Tool(name, tool.description + grammar, _RAW_INPUT)
         schema = self._reshape(tool.schema or {})
-        return Tool(name, tool.description, schema, wire=tool.wire if tool.kind == "function" else None)
+        wire = tool.wire if tool.kind == "function" else None
+        return Tool(name, tool.description, schema, strict=tool.strict, wire=wire)
 
 
 def _loaded(request: Request) -> list[Tool]:
