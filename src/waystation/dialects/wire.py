@@ -31,6 +31,15 @@ _JSON_NAMES = dict(
 )
 
 
+class CommonFields(msgspec.Struct, kw_only=True, gc=False):
+    """What a request has under the same name in every dialect."""
+
+    model: str
+    stream: bool | None = None
+    temperature: int | float | None = None
+    top_p: int | float | None = None
+
+
 class Halves:
     """Rejoins a character whose surrogate pair a server cut between two events of a stream."""
 

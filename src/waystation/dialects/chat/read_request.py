@@ -1,7 +1,5 @@
 """A client's Chat Completions request, to the neutral form."""
 
-from msgspec import Struct
-
 from waystation.conversation.request import (
     Json,
     Media,
@@ -17,6 +15,7 @@ from waystation.conversation.request import (
 )
 from waystation.dialects import openai
 from waystation.dialects.wire import (
+    CommonFields,
     Filled,
     Positive,
     Stop,
@@ -40,17 +39,13 @@ _MAPPED = REWRITTEN | {"reasoning_effort", "response_format", "n", "thinking", "
 STATE_FIELDS = ("reasoning_details", "encrypted_content", "extra_content")
 
 
-class _Fields(Struct, gc=False):
-    model: str
+class _Fields(CommonFields, kw_only=True):
     messages: Filled
     n: int | None = None
-    stream: bool | None = None
     stream_options: Json | None = None
     parallel_tool_calls: bool | None = None
     max_completion_tokens: Positive | None = None
     max_tokens: Positive | None = None
-    temperature: int | float | None = None
-    top_p: int | float | None = None
     stop: Stop = None
     reasoning_effort: str | None = None
     thinking: Json | None = None

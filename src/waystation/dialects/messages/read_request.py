@@ -24,6 +24,7 @@ from waystation.conversation.request import (
 from waystation.dialects import carried
 from waystation.dialects.attachments import document, titled
 from waystation.dialects.wire import (
+    CommonFields,
     Filled,
     Positive,
     Stop,
@@ -60,13 +61,9 @@ class _Output(Struct, gc=False):
     effort: str | None = None
 
 
-class _Fields(Struct, gc=False):
-    model: str
+class _Fields(CommonFields, kw_only=True):
     messages: Filled
-    stream: bool | None = None
     max_tokens: Positive | None = None
-    temperature: int | float | None = None
-    top_p: int | float | None = None
     stop_sequences: Stop = None
     tool_choice: Json | None = None
     thinking: _Thinking | None = None

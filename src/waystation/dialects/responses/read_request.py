@@ -1,6 +1,5 @@
 """A client's Responses request, to the neutral form."""
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from waystation.conversation.request import (
@@ -19,7 +18,18 @@ from waystation.conversation.request import (
     ToolsLoaded,
 )
 from waystation.dialects import carried, openai
-from waystation.dialects.wire import Filled, Positive, dumps, each, fields_of, invalid, maybe, need, unmapped
+from waystation.dialects.wire import (
+    CommonFields,
+    Filled,
+    Positive,
+    dumps,
+    each,
+    fields_of,
+    invalid,
+    maybe,
+    need,
+    unmapped,
+)
 
 # The fields that are written anew for every provider.
 REWRITTEN = frozenset(
@@ -31,15 +41,11 @@ _STATEFUL = ("previous_response_id", "conversation", "background", "prompt")
 _SUMMARY_HEADING = "The conversation so far was replaced by this summary:\n\n"
 
 
-class _Fields(Struct, gc=False):
-    model: str
+class _Fields(CommonFields, kw_only=True):
     input: str | Filled
     instructions: str | None = None
-    stream: bool | None = None
     parallel_tool_calls: bool | None = None
     max_output_tokens: Positive | None = None
-    temperature: int | float | None = None
-    top_p: int | float | None = None
     reasoning: Json | None = None
     text: Json | None = None
     prompt_cache_key: str | None = None
