@@ -6,6 +6,7 @@ from waystation.dialects.wire import encode
 from waystation.lru import Lru
 
 REMEMBERED_BYTES = 8 << 20
+ENTRY_BYTES = 1000  # what Python needs around the text
 REMEMBERED_ISSUERS = 20_000
 NOBODY = "unknown"
 
@@ -25,7 +26,7 @@ class ReasoningMemory:
         for part in reasoning:
             self._issuers.put(_mark(part), part.issuer)
         if call := next((event for event in whole if type(event) is ToolCall), None):
-            self._by_call.put((owner, call.id), reasoning, len(encode(reasoning)) + 300)
+            self._by_call.put((owner, call.id), reasoning, len(encode(reasoning)) + ENTRY_BYTES)
 
     def complete(self, owner: str | None, request: Request) -> None:
         """Give each piece of reasoning in a history its issuer, and put back what a tool turn lost."""
