@@ -1,3 +1,3 @@
 """One local daemon between a coding agent and everything outside its machine."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
