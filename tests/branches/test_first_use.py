@@ -31,7 +31,7 @@ def test_the_report_names_a_file_that_no_gate_read(two, tmp_path, attached, cont
     assert [item["passed"] for item in items if item["id"] == sent["id"]] == [passed]
 
 
-def test_an_agent_that_writes_is_told_that_a_question_drops_its_edits():
+def test_an_agent_that_writes_is_told_that_its_edits_outlast_a_question():
     def briefing(write):
         worker = Worker(harness="claude", directory="shop", peers=["*"], write=write)
         job = Job(
@@ -39,4 +39,4 @@ def test_an_agent_that_writes_is_told_that_a_question_drops_its_edits():
         )
         return job.briefing()
 
-    assert "fresh copy" in briefing(True) and "fresh copy" not in briefing(False)
+    assert "as you left them" in briefing(True) and "as you left them" not in briefing(False)

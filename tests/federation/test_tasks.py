@@ -167,12 +167,16 @@ async def test_dismissing_a_task_tells_its_sender(ada, bo):
     assert (task["state"], task["failure"]["code"]) == ("rejected", "TASK_DISMISSED")
 
 
-async def test_a_task_ends_when_the_answer_to_its_question_is_refused(ada, bo):
+async def test_a_question_stays_open_when_its_answer_is_refused(ada, bo):
     id = await given_to(ada, bo)
     await bo.call("tasks.reply", messageId=id, result="Count what?", state="input-required")
     await bo.grant(ada, "VERIFIED")
     assert await refusal(ada.call("tasks.reply", messageId=id, result="Sheep.")) == "TRUST_TOO_LOW"
-    assert await state_of(ada, id) == ("failed", "TRUST_TOO_LOW")
+    assert await state_of(ada, id) == ("input-required", "ANSWER_REFUSED")
+    await bo.grant(ada, "ATTESTED")
+    await ada.call("tasks.reply", messageId=id, result="Goats.")
+    turns = (await ada.call("delegation.conversation", messageId=id))["turns"]
+    assert [turn["text"] for turn in turns] == ["Count.", "Count what?", "Goats."]
 
 
 async def test_a_released_task_goes_to_the_worker_that_its_forgiven_sender_may_use(ada, rogue):

@@ -99,7 +99,7 @@ def _check(asked: Handover) -> None:
 
 def _answer_question(asked: Handover, id: str) -> bool:
     task = control.run(Wait(id, 0))
-    if (task["state"], task["direction"]) != ("input-required", "out"):
+    if task["direction"] != "out" or not (task["state"] == "input-required" or task["held"]):
         return False
     if asked.attach or asked.budget or asked.peer.partition("/")[0] not in (task["peer"], task["nodeId"]):
         raise Refusal(

@@ -102,8 +102,11 @@ class Reply(OnNode[RepliedTask]):
 
     async def run(self, node: "Node", owner: str | None = None) -> RepliedTask:
         task, reports = await node.tasks.find(self.message_id), node.tasks.reports
+        is_blank = isinstance(self.result, str) and not self.result.strip()
+        if (is_blank or self.result is None) and self.state in (None, "input-required"):
+            raise Refusal("INVALID_ARGUMENT", "The reply is empty. Write the answer, or cancel the task.")
         if task.direction == "out":
-            if task.state != "input-required" or self.state:
+            if not task.takes_answer or self.state:
                 raise Refusal("WRONG_TASK_STATE", "This task is your own. Only its question can be answered.")
             message = await reports.answer(task, self.result)
         elif task.automatic:
@@ -180,7 +183,7 @@ class ShowTask(OnNode[TaskDetails]):
             "deadline": task.deadline,
             "parent": task.parent,
             "peerHasLeft": node.peers.get(task.peer) is None,
-            "awaitsReply": is_ours_to_do or (task.direction == "out" and task.state == "input-required"),
+            "awaitsReply": is_ours_to_do or (task.direction == "out" and task.takes_answer),
         }
 
 

@@ -202,11 +202,14 @@ class Incoming:
         record = await self._load(message["taskId"])
         if message.get("contextId", record.context) != record.context:
             raise Refusal("INVALID_ARGUMENT", "That task belongs to another context. Leave contextId out.")
-        if record.state != "input-required":
+        is_held = record.held and record.state == "submitted"  # an earlier answer, which this one replaces
+        if record.state != "input-required" and not is_held:
             raise Refusal("WRONG_TASK_STATE", f"The task is {record.state}, and waits for no answer.")
         if content.files:
             raise Refusal("UNSUPPORTED_CONTENT", "An answer holds no files. Send them with a new task.")
-        question = record.status_message
+        if isinstance(content.value, str) and not content.value.strip():
+            raise Refusal("INVALID_ARGUMENT", "The answer is empty. Write one, or cancel the task.")
+        state, question = record.state, record.status_message
 
         async def begin(_: Message) -> None:
             nonlocal record
@@ -214,12 +217,12 @@ class Incoming:
             def resume(stored: Record) -> None:
                 if stored.status_message != question:
                     raise Refusal("WRONG_TASK_STATE", "The question has been answered already.")
-                stored.state, stored.status_message = "submitted", None
+                stored.state, stored.status_message, stored.held = "submitted", None, False
 
             record = await self._records.edit(record.id, resume)
 
         def ask_again(stored: Record) -> None:
-            stored.state, stored.status_message = "input-required", question
+            stored.state, stored.status_message, stored.held = state, question, is_held
 
         payload = {"answer": content.value}
         refused = await self._bridge.submit("task-assignment", payload, reply_to=record.id, before=begin)
@@ -286,12 +289,13 @@ def no_push() -> Refusal:
 def _move(record: Record, message_id: str, report: Report, reply: WorkerReply | None = None) -> None:
     result = [] if report.result in (None, "") else reply_parts(reply) if reply else [part_of(report.result)]
     record.state, record.last_message = report.state, message_id
-    record.held = record.is_open and report.failure is not None
+    record.held = not record.is_at_rest and report.failure is not None
     record.direct = bool(reply and reply.direct)
     record.metadata = extension.write_account(report)
     said = result if record.is_open or record.direct else []
     if report.failure:
-        said = [{"text": f"{report.failure.code}: {report.failure.message}"}]
+        question = said if report.state == "input-required" else []
+        said = [{"text": f"{report.failure.code}: {report.failure.message}"}, *question]
     record.status_message = record.message(message_id, "ROLE_AGENT", said) if said else None
     if record.status_message and record.is_at_rest:
         record.remember(record.status_message)

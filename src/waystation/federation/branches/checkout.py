@@ -13,7 +13,7 @@ from waystation.federation.branches import attachments
 from waystation.federation.branches.attachments import Attachment
 from waystation.federation.branches.git import Git, GitFailed, plain_environment
 from waystation.federation.branches.links import is_git_folder
-from waystation.federation.branches.patch import changed_paths, unsafe
+from waystation.federation.branches.patch import changed_paths, new_names, unsafe
 from waystation.federation.branches.trees import Objects, Trees, does_not_apply
 from waystation.files import remove_tree
 
@@ -29,6 +29,7 @@ class Step(NamedTuple):
     sent: Patch = Patch()
     attachments: Sequence[Attachment] = ()
     returned: Patch = Patch()
+    edits: bytes = b""  # what the worker had changed when it asked a question
 
 
 def first_known(directory: Path, commits: Sequence[str]) -> str | None:
@@ -51,20 +52,15 @@ class Checkout:
     def fill(self, steps: Sequence[Step], tracked: bool) -> None:
         """Build the state that the last step starts from. `tracked` says that `changes` will be wanted."""
         if self._base:
-            return self._check_out(self._base, steps)
-        if self._source:
-            shutil.copytree(self._source, self._root, symlinks=True, ignore=_not_copied)
-        self._root.mkdir(exist_ok=True)
-        for step in steps:
-            self._attach(step.attachments)
-            if step.returned.data:
-                try:
-                    self._git.run("apply", "--whitespace=nowarn", given=step.returned.data)
-                except GitFailed as failure:  # the directory has changed since
-                    raise does_not_apply() from failure
-        if tracked:
-            self._start = self._snapshot()
-        return None
+            self._check_out(self._base, steps)
+        else:
+            self._copy(steps)
+            self._start = self._snapshot() if tracked else ""
+        if steps and (edits := steps[-1].edits):
+            # A patch shows an attachment that the worker changed as a new file.
+            for path in {self._prefix + path for path in self.attached}.intersection(new_names(edits)):
+                (self._root / path).unlink()
+            self._apply(edits)
 
     def changes(self) -> Patch:
         """What the worker changed, less the new files that the project ignores."""
@@ -86,6 +82,22 @@ class Checkout:
         git = self._trees.git.with_variables(GIT_WORK_TREE=str(self._root))
         git.folder = self._root
         return git
+
+    def _copy(self, steps: Sequence[Step]) -> None:
+        if self._source:
+            shutil.copytree(self._source, self._root, symlinks=True, ignore=_not_copied)
+        self._root.mkdir(exist_ok=True)
+        for step in steps:
+            self._attach(step.attachments)
+            if step.returned.data:
+                self._apply(step.returned.data)
+
+    def _apply(self, patch: bytes) -> None:
+        """Only for a patch that was made on this node."""
+        try:
+            self._git.run("apply", "--whitespace=nowarn", given=patch)
+        except GitFailed as failure:  # the directory has changed since
+            raise does_not_apply() from failure
 
     def _check_out(self, tree: str, steps: Sequence[Step]) -> None:
         if self._source is None or not first_known(self._source, [tree]):

@@ -211,7 +211,7 @@ class Outbound:
             changes=before.changes if ungated is None else (),
             approved=queued.level is not None and level > queued.level,  # it passed stricter gates
             files=before.files,
-            recorded=before.reply_to is not None,
+            recorded=before.reply_to is not None and not kind.work,  # a withdrawn answer is undone
             owner=queued.owner,
             to_member=before.to_member,
         )

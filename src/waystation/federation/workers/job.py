@@ -10,6 +10,7 @@ from msgspec import Struct
 from waystation.config.sections.workers import Worker
 from waystation.errors import Refusal
 from waystation.federation.branches.checkout import Step
+from waystation.federation.branches.patch import changed_paths
 
 QUESTION_MARK = "INPUT-REQUIRED:"
 LONGEST_SHOWN_DIFF = 60_000  # bytes in a prompt
@@ -29,7 +30,7 @@ class Job(Struct, frozen=True, kw_only=True):
 
     @property
     def has_files(self) -> bool:
-        return bool(self.base) or any(step.attachments or step.returned.data for step in self.steps)
+        return bool(self.base) or any(s.attachments or s.returned.data or s.edits for s in self.steps)
 
     @property
     def diff(self) -> bytes:
@@ -47,7 +48,7 @@ class Job(Struct, frozen=True, kw_only=True):
         if self.worker.write:
             orders += (
                 " You work in a copy of the project, and your changes are sent back as a patch. After a "
-                "question you start again in a fresh copy, so ask before you edit."
+                "question you go on from the files as you left them, less those that the project ignores."
             )
         if self.worker.checks:
             orders += f" The tool run_check runs one of these checks on it: {', '.join(self.worker.checks)}."
@@ -72,6 +73,9 @@ class Job(Struct, frozen=True, kw_only=True):
             parts.append(f"The files already hold the peer's own changes, which are:\n{shown}{rest}")
         for turn in self.message["history"]:
             parts += [f"You asked:\n{_text(turn['question'])}", f"The peer said:\n{_text(turn['answer'])}"]
+        if self.steps and (edits := self.steps[-1].edits):
+            names = changed_paths(edits)[:MOST_SHOWN_NAMES]
+            parts.append("\n".join(["These files already hold the edits that you made before:", *names]))
         return "\n\n".join(parts)
 
 

@@ -58,11 +58,18 @@ class Delegated:
         findings = patch.findings + attached.findings
         return Cleared(replace(files, repeats_base=excused), findings, patch.unscanned + attached.unscanned)
 
-    async def clear_result(self, peer_id: str, change: Patch, look_up: LookUp) -> Cleared:
-        peer = self._peers.find(peer_id)
-        files = Files(patch=await self.bundles.save(peer.id, change.data), tree=change.tree)
+    async def keep(self, peer_id: str, change: Patch) -> Files:
+        return Files(patch=await self.bundles.save(peer_id, change.data), tree=change.tree)
+
+    async def edits(self, task: Task) -> Patch:
+        """What the task's worker had changed when it asked its question."""
+        edits = task.edits or Files()
+        return Patch(await self.bundles.load(task.peer, "out", edits.patch), edits.tree)
+
+    async def clear_result(self, peer_id: str, change: Patch, look_up: LookUp | None) -> Cleared:
+        peer, files = self._peers.find(peer_id), await self.keep(peer_id, change)
         first = scan = await self.scan_patch(peer, files)
-        if first.findings and (in_base := await look_up(first.lines)):
+        if first.findings and look_up and (in_base := await look_up(first.lines)):
             scan = await self.scan_patch(peer, files, in_base)
         return await self.clear(peer, files, scan, bool(first.findings))
 
@@ -135,6 +142,7 @@ class Delegated:
             Patch(await load(task.peer, "in", files.patch), files.tree),
             await asyncio.to_thread(unpack, attachments) if attachments else (),
             Patch(changed, returned.tree),
+            (await self.edits(task)).data,
         )
 
 

@@ -16,6 +16,7 @@ from waystation.federation.handlers.tasks.task import (
     Task,
     TaskFailure,
     TaskSpend,
+    answer_refused,
     read_report,
 )
 from waystation.federation.peers.offers import PERSON, asked_worker
@@ -33,6 +34,9 @@ _NOT_ACCEPTED = {
     "FILES_TOO_LARGE": "Unpacked, its files pass the peer's limit. Leave large files out.",
     "UNSAFE_FILES": "The peer cannot store a file under the name that it has. Rename it, or leave it out.",
 }
+
+# After these, no other answer to a task's question could arrive either.
+_PAST_ANSWERING = ("PEER_EVICTED", "PEER_LEFT", "UNKNOWN_TASK", "WRONG_TASK_STATE")
 
 _decoder = msgspec.json.Decoder(Task)
 
@@ -166,6 +170,7 @@ class TaskRecords:
         else:
             task.take_answer(message.payload, time.time())
             shown = not task.automatic
+            self._replace_held_answer(tx, task, None)
         self.collect(tx, task)
         task.inbox = message.id if shown else None
         self.save(tx, task)
@@ -188,9 +193,14 @@ class TaskRecords:
             self.give_up(tx, id, "failed", EXPIRED)
         elif refused.held:
             what = "The answer to its question" if answer else "The task"
-            failure = TaskFailure(code, f"{what} is in the peer's quarantine. Its operator can release it.")
+            advice = "Its operator can release it" + (", or you can answer again." if answer else ".")
+            failure = TaskFailure(code, f"{what} is in the peer's quarantine. {advice}")
             if (task := self.get(tx, id)) and task.state == "submitted":
                 task.report = task.moved("submitted", failure=failure)
+                self.save(tx, task)
+        elif answer and code not in _PAST_ANSWERING:
+            if (task := self.get(tx, id)) and task.state == "submitted" and task.history:
+                task.ask_again(answer_refused(code))
                 self.save(tx, task)
         elif answer:
             self.give_up(tx, id, "failed", TaskFailure(code, "The answer to its question was not accepted."))
@@ -226,6 +236,18 @@ class TaskRecords:
         task.presumed = True
         self._save_moved(tx, task)
         return task
+
+    def answer_quarantined(self, tx: Transaction, answer: Message) -> None:
+        task = self.get(tx, answer.reply_to or "")
+        if task and (task.direction, task.peer, task.state) == ("in", answer.sender, "input-required"):
+            self._replace_held_answer(tx, task, answer.id)
+            self.save(tx, task)
+
+    def _replace_held_answer(self, tx: Transaction, task: Task, id: str | None) -> None:
+        """Only the latest answer counts. If an earlier one were released, it could meet another question."""
+        if task.held_answer:
+            self._inbox.remove(tx, task.held_answer)
+        task.held_answer = id
 
     def collect(self, tx: Transaction, task: Task) -> None:
         """Take the task's message out of the inbox."""

@@ -20,6 +20,7 @@ from waystation.federation.handlers.tasks.reports import Reports
 from waystation.federation.handlers.tasks.slots import Slots
 from waystation.federation.handlers.tasks.subtasks import Subtasks
 from waystation.federation.handlers.tasks.task import (
+    CANCELED,
     EXPIRED,
     INTERRUPTED,
     MOST_UNSCANNED,
@@ -36,6 +37,7 @@ from waystation.federation.peers.registry import Peers
 from waystation.federation.peers.status import PeerStatus
 from waystation.federation.peers.trust import Level
 from waystation.federation.protocol.budget import Budget
+from waystation.federation.protocol.files import Files
 from waystation.federation.workers import setup
 from waystation.federation.workers.checks import CheckResult, run_check, run_checks
 from waystation.federation.workers.job import QUESTION_MARK, Job, WorkerFailure, failed, too_much_output
@@ -55,8 +57,8 @@ _SPENT = {
     "BUDGET_EXCEEDED": "What is left of the budget does not cover the worker's next model call.",
     "PRICE_UNKNOWN": "The worker's model has no price, so a dollar cap cannot be kept. Cap tokens instead.",
 }
-# A worker that is stopped for one of these reasons still hands in what it has changed.
-_CUT_SHORT = ("BUDGET_EXCEEDED", "TASK_TIMEOUT", "WORKER_FAILED")
+# A worker that is stopped for any other reason still hands in what it has changed.
+_UNWANTED = (CANCELED.code, DISTRUSTED.code)
 
 log = logging.getLogger(__name__)
 
@@ -209,27 +211,36 @@ class Run:
         async with self._checking:  # a check that the worker started could still be writing
             self._change = await workspace.changes()
 
-    async def _with_changes(self, peer: str, report: Report) -> tuple[Report, Cleared]:
-        """A branch's changes go as files. Without a base they are a patch in the report itself."""
-        if self._at_work is None or not self._at_work[0].worker.write:
-            return report, Cleared()
-        job, workspace = self._at_work
+    async def _with_changes(self, task: Task, report: Report) -> tuple[Report, Cleared, Files | None]:
+        """A branch's changes go as files. Without a base they are a patch in the report itself.
+
+        After a question they stay here, as the edits that the next run starts from.
+        """
+        job, workspace = self._at_work if self._at_work and self._at_work[0].worker.write else (None, None)
+        if not (job or task.edits) or (report.failure and report.failure.code in _UNWANTED):
+            return report, Cleared(), None
+        base = job.base if job else task.edits and task.edits.base
         try:
-            if self._change is None and report.failure and report.failure.code in _CUT_SHORT:
+            if workspace and self._change is None:
                 await self._read_change(workspace)
-            if self._change is None or (report.failure and report.failure.code not in _CUT_SHORT):
-                return report, Cleared()
-            if not job.base:
-                return replace(report, patch=_as_text(self._change.data, report, job.worker)), Cleared()
-            if not self._change.data:
-                return report, Cleared()
-            cleared = await self._delegated.clear_result(peer, self._change, workspace.already_given)
-            return replace(report, unscanned=tuple(cleared.unscanned[:MOST_UNSCANNED])), cleared
+            change = self._change or await self._delegated.edits(task)
+            if report.state == "input-required":
+                kept = await self._delegated.keep(task.peer, change) if change.data else None
+                return report, Cleared(), kept and replace(kept, base=base)
+            if not base:
+                patch = _as_text(change.data, report, job.worker if job else None)
+                return replace(report, patch=patch), Cleared(), None
+            if not change.data:
+                return report, Cleared(), None
+            look_up = workspace.already_given if workspace else None
+            cleared = await self._delegated.clear_result(task.peer, change, look_up)
+            return replace(report, unscanned=tuple(cleared.unscanned[:MOST_UNSCANNED])), cleared, None
         except Refusal as refusal:
             if refusal.code == "STORE_UNAVAILABLE":
                 raise
             self._log(refusal)
-            return replace(report, state="failed", failure=report.failure or _for_peer(refusal)), Cleared()
+            failure = report.failure or _for_peer(refusal)
+            return replace(report, state="failed", failure=failure), Cleared(), None
 
     def _log(self, refusal: Refusal) -> None:
         detail = refusal.detail if isinstance(refusal, WorkerFailure) else refusal.message
@@ -267,13 +278,14 @@ class Run:
         if key := self._key or task.key:
             billed = await store.keys.billed(key)
             measured += TaskSpend.of(billed.tokens, billed.cost)
-        report, cleared = await self._with_changes(task.peer, report)
+        report, cleared, edits = await self._with_changes(task, report)
         report = account(report, measured, await self._reports.end_children(self.id))
 
         def release_key(stored: Task) -> None:
-            stored.key, stored.measured = None, measured
+            stored.key, stored.measured, stored.edits = None, measured, edits
 
         await self._reports.finish(task, report, release_key, cleared.findings, cleared.files)
+        await self._delegated.bundles.discard(task.peer, task.edits)
         code = report.failure and report.failure.code
         details = {"peer": task.peer, "messageId": task.id, "state": report.state, "code": code}
         store.audit.record("task_ended", "message", tokens=measured.tokens, usd=measured.usd, **details)
@@ -326,8 +338,8 @@ def _report_of(answer: str) -> Report:
     return Report("completed", answer)
 
 
-def _as_text(patch: bytes, report: Report, worker: Worker) -> str:
-    if len(patch) + len(str(report.result).encode()) > worker.max_output:
+def _as_text(patch: bytes, report: Report, worker: Worker | None) -> str:
+    if worker and len(patch) + len(str(report.result).encode()) > worker.max_output:
         raise too_much_output()
     try:
         return patch.decode()

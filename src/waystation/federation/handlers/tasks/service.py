@@ -31,6 +31,7 @@ from waystation.federation.handlers.tasks.task import (
     State,
     Task,
     TaskFailure,
+    answer_refused,
 )
 from waystation.federation.peers.local import Local
 from waystation.federation.peers.offers import PERSON, asked_worker, is_for_person, offered
@@ -153,8 +154,9 @@ class Tasks(Handler):
             await self.reports.tell(message.sender, message.id, report)
             return
         task = await self._db.read(lambda tx: self.records.get(tx, message.reply_to or ""))
-        if task and (task.direction, task.peer) == ("in", message.sender):  # it answered a question
-            await self.end(task, report.state, report.failure or DISMISSED)
+        if task and (task.direction, task.peer, task.state) == ("in", message.sender, "input-required"):
+            failure = answer_refused("the gates held it, and it was dropped")
+            await self.reports.tell(task.peer, task.id, task.moved(task.state, task.report.result, failure))
 
     def undelivered(self, tx: Transaction, message: Message, refused: Refused) -> AfterCommit:
         if not asks_for_work(message):
@@ -186,6 +188,8 @@ class Tasks(Handler):
             return self._cancel_quarantined(tx, message)
         if message.type == "task-result" and (task := self.records.withheld(tx, message, refused)):
             return partial(self._follow_up, task, message)
+        if refused.held and message.reply_to and asks_for_work(message):
+            self.records.answer_quarantined(tx, message)
         return None
 
     def _cancel_quarantined(self, tx: Transaction, cancel: Message) -> AfterCommit:
@@ -249,12 +253,14 @@ class Tasks(Handler):
     async def end(self, task: Task, state: State, failure: TaskFailure) -> None:
         """Stop a task of either direction, and return once it has ended."""
         if task.direction == "out":
-            await self.reports.call_off(task, state, failure)
-        elif run := self.runs.get(task.id):
+            return await self.reports.call_off(task, state, failure)
+        # A run is also what hands in the edits of a worker that waits for an answer.
+        if run := self.runs.get(task.id) or (self._launch(task) if task.edits else None):
             run.stop(state, failure)
             await run.done.wait()
-        if task.direction == "in" and (task := await self.records.load(task.id)).is_open:
+        if (task := await self.records.load(task.id)).is_open:
             await self.reports.finish(task, task.moved(state, failure=failure))
+        return None
 
     def _follow_up(self, task: Task, message: Message) -> None:
         if task.direction == "out":

@@ -114,6 +114,8 @@ class Task(Struct, kw_only=True, omit_defaults=True):
     worker: str | None = None
     payload: Any = None
     result_held: bool = False  # its sender has not got the result, so no follow-up may build on it
+    edits: Files | None = None  # what the worker had changed when it asked its question. It has not left
+    held_answer: str | None = None  # the message in quarantine that answers its question
     key: str | None = None
     measured: TaskSpend = TaskSpend()  # by its earlier runs on this node
 
@@ -174,7 +176,20 @@ class Task(Struct, kw_only=True, omit_defaults=True):
         """The report of a move that spends nothing more."""
         return msgspec.structs.replace(self.report, state=state, result=result, patch=None, failure=failure)
 
+    @property
+    def takes_answer(self) -> bool:
+        """It asks a question, or the last answer to that is in the peer's quarantine."""
+        is_held = self.state == "submitted" and self.report.failure is not None
+        return self.state == "input-required" or (is_held and bool(self.history))
+
+    def ask_again(self, failure: TaskFailure | None = None) -> None:
+        """Undo the last answer, which has not reached the worker."""
+        self.report = self.moved("input-required", self.history[-1].question, failure)
+        self.history = self.history[:-1]
+
     def take_answer(self, payload: Any, now: float) -> None:
+        if self.takes_answer and self.state == "submitted":
+            self.ask_again()
         turn = Exchange(self.report.result, payload.get("answer") if isinstance(payload, dict) else payload)
         self.apply(self.moved("submitted"), now)
         self.history += (turn,)
@@ -211,6 +226,10 @@ def account(report: Report, measured: TaskSpend, children: list[Task]) -> Report
         unsettled=sum((child.owed() for child in children), TaskSpend()),
         subtasks=tuple(lines[:MOST_SUBTASKS]),
     )
+
+
+def answer_refused(why: str) -> TaskFailure:
+    return TaskFailure("ANSWER_REFUSED", f"The answer did not reach the worker ({why}). Answer again.")
 
 
 EXPIRED = TaskFailure("TASK_EXPIRED", "The task was not finished by its deadline.")
