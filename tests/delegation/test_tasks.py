@@ -142,9 +142,10 @@ def test_evicting_a_peer_stops_its_worker_and_a_late_report_replaces_a_presumed_
     id = send(alice, bob, {"task": "hang", "file": str(first)})
     wait_until(first.exists)
     bob.kill()
-    assert alice.call("tasks.cancel", messageId=id)["spent"]["tokens"] == 0
+    assert alice.call("tasks.cancel", messageId=id)["state"] == "canceled"
     bob.start()
-    wait_until(lambda: wait(alice, id)["spent"] == billed(provider))
+    wait_until(lambda: wait(alice, id)["failure"]["code"] == "TASK_INTERRUPTED")
+    assert wait(alice, id)["spent"] == billed(provider)
 
     id = send(alice, bob, {"task": "hang", "file": str(second)})
     pids = wait_until(lambda: second.exists() and second.read_text().split())

@@ -3,6 +3,7 @@
 import csv
 import secrets
 import time
+from datetime import datetime, timedelta
 
 import pytest
 from support.ledger import PRICED, ask, attempt
@@ -10,6 +11,7 @@ from support.node import Node
 from support.provider import StrictProvider
 
 from waystation.operations.records.usage import ListAttempts, ReportUsage
+from waystation.store.moments import zone_named
 
 HOSTILE = "=<img src=x onerror=alert(1)>"
 CUSTOMER = "Dear Maria Gonzalez, we have your address as 42 Baker Street, London. Write to maria@corp.io."
@@ -97,3 +99,16 @@ async def test_months_and_since_on_both_databases(store):
     assert [(group["month"], group["attempts"]) for group in groups] == [("2027-01", 2), ("2027-02", 2)]
     assert len(await ListAttempts(since="2027-01-31T23:59:59").run(store)) == 3
     assert len(await ListAttempts(since="2027-02-01T00:00:30").run(store)) == 1
+
+
+@pytest.mark.parametrize("zone", ["+14:00", "-12:00", "+05:45"])
+def test_days_are_those_of_the_zone(used, zone):
+    def counts(**period):
+        flows = used.call("report.make", zone=zone, **period)["flows"]
+        return sum(flow["count"] for flow in flows), sum(flow["bytes"] for flow in flows)
+
+    day = datetime.fromisoformat(used.call("report.make")["items"][0]["time"]).astimezone(zone_named(zone))
+    assert counts(since=str(day.date())) == (4, sum(used.sizes))
+    assert (
+        counts(until=str(day.date() - timedelta(1))) == counts(since=str(day.date() + timedelta(1))) == (0, 0)
+    )

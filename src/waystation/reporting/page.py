@@ -24,20 +24,20 @@ code { overflow-wrap: anywhere }
 
 
 def render(report: Mapping[str, Any], public_key: str) -> str:
-    covers = (
-        "; ".join(f"{name} {value}" for name, value in report["filters"].items()) or "everything recorded"
-    )
+    filters = dict(report["filters"])
+    zone = escape(filters.pop("zone", "UTC"))
+    covers = "; ".join(f"{name} {value}" for name, value in filters.items()) or "everything recorded"
     sent = sum(flow["count"] for flow in report["flows"])
     return "".join(
         [
             _HEAD,
-            f"<p>Made at {escape(report['made'])}. It covers: {escape(covers)}. Days are in UTC.</p>\n",
+            f"<p>Made at {escape(report['made'])}. It covers: {escape(covers)}. Days are in {zone}.</p>\n",
             f"<p>{escape(tables.chain_state(report['audit']))} ",
             f"Its head is <code>{escape(report['auditHead'])}</code>.</p>\n",
             "<h2>By person and recipient</h2>\n",
-            "<p>The number after a type of data says in how many sendings it was.</p>\n",
+            "<p>The number after a type of data says in how many calls or messages it was.</p>\n",
             _table(tables.FLOW_HEADINGS, tables.flow_rows(report["flows"])),
-            "<h2>Single sendings</h2>\n",
+            "<h2>Each call and message</h2>\n",
             f"<p>The newest {len(report['items']):,} with a record, of {sent:,}.</p>\n",
             _table(tables.ITEM_HEADINGS, tables.item_rows(report["items"])),
             f"<p>Signed with the key <code>{public_key}</code>. ",

@@ -29,6 +29,7 @@ class Erased(NamedTuple):
     counts: dict[str, int]  # by each erasure's label
     events_retained: int  # for HIPAA
     vault_retained: list[str]  # the ids that other records refer to as well
+    unopened: int  # records with files that could not be searched
 
 
 async def erase(store: Store, name: str, confirmed: bool) -> Erased:
@@ -57,16 +58,17 @@ async def erase(store: Store, name: str, confirmed: bool) -> Erased:
                 "The records are deleted, but a program that is reading the store keeps their bytes on the "
                 "disk. Close it, and run this command again.",
             )
-    return Erased(dict(counts), retained, shared)
+    return Erased(dict(counts), retained, shared, subject.unopened)
 
 
 def _find(every: list[Table[Any]], subject: Subject, tx: Transaction) -> tuple[dict[str, Matches], list[str]]:
     """The matches by table, and the ids of the subject's vaulted values that have to stay."""
-    found = {
-        table.name: Matches(table, erasure, [row for row in table.scan(tx) if erasure.matches(row, subject)])
-        for table in every
-        if (erasure := table.erasure)
-    }
+    found = {table.name: Matches(table, table.erasure, []) for table in every if table.erasure}
+    for _, erasure, rows in found.values():
+        rows += erasure.find(tx, subject) if erasure.find else ()
+    for table, erasure, rows in found.values():
+        if matches := erasure.matches:
+            rows += [row for row in table.scan(tx) if matches(row, subject)]
     # A value that was vaulted out of a record belongs to that record, whether or not it holds the name.
     vaulted, shared = found[VAULT.name].rows, []
     for id in sorted(subject.vault_ids[True] - {row.id for row in vaulted}):

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from waystation import control
 from waystation.cli.derived import Tweak, parameters
 from waystation.cli.output import json_option, local_time, options, print_json, say
+from waystation.cli.router.usage import own_zone
 from waystation.config.sections.compliance import MODES
 from waystation.operations.records.audit import ListEvents, VerifyLog
 from waystation.store.audit.export import Format, render
@@ -29,12 +30,15 @@ _options = options(
         ListEvents,
         since={"metavar": "TIME"},
         until={"metavar": "TIME"},
+        zone={"default": own_zone, "show_default": "yours"},
         severity=_any_case(get_args(Severity)),
         category=_any_case(get_args(Category)),
         compliance=_any_case(MODES),
         **dict.fromkeys(["federation", "after", "before", "limit"]),
     ),
-    click.option("--limit", type=int, help="The latest so many. Default: 100, and all for --export."),
+    click.option(
+        "--limit", type=int, help="How many of the latest events to show. Default: 100, or all to export."
+    ),
     click.option("--export", type=click.Choice(get_args(Format)), help="Print in this format."),
     json_option,
 )

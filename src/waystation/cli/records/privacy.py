@@ -68,6 +68,11 @@ def erase(found: ErasureReport, _: object) -> None:
         say("There is nothing to erase.")
     if found["note"]:
         say(f"{found['note']} Events kept: {found['retained']:,}.")
+    if found["unopened"]:
+        say(
+            f"Tasks' files that hold an archive which could not be searched: {found['unopened']:,}. "
+            "They are deleted after 30 days, or now if you erase the name of their peer."
+        )
     for id in found["sharedVaultIds"]:
         say(f"Other records use the vaulted value {id} too. To delete it: `waystation vault delete {id}`.")
 

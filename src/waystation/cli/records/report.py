@@ -10,7 +10,7 @@ from waystation import control
 from waystation.cli.derived import command, parameters
 from waystation.cli.output import json_option, print_csv, print_json, print_table, say
 from waystation.cli.output import report as print_report
-from waystation.cli.router.usage import as_recorded
+from waystation.cli.router.usage import as_recorded, own_zone
 from waystation.errors import Refusal
 from waystation.operations.records.report import MakeReport, ShowReportKey, SignReport
 from waystation.reporting import tables
@@ -23,10 +23,11 @@ LARGEST_REPORT = 256 << 20
     MakeReport,
     since={"metavar": "DAY"},
     until={"metavar": "DAY"},
+    zone={"default": own_zone, "show_default": "yours"},
     key={"flags": ["--key", "--person"]},
     project={"callback": as_recorded},
 )
-@click.option("--each", is_flag=True, help="In a table or CSV, list single sendings in place of the sums.")
+@click.option("--each", is_flag=True, help="In a table or CSV, list each call and message, not the sums.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("--html", type=click.Path(dir_okay=False, path_type=Path), help="Write one signed HTML file.")
 @json_option
@@ -60,7 +61,7 @@ def report(asked: MakeReport, each: bool, as_csv: bool, html: Path | None, as_js
         say("Nothing matches.")
     sys.stdout.flush()
     if any(flow["notChecked"] for flow in made["flows"]):
-        say("Some sendings were not checked for what passed. See `gates.record_passed`.", err=True)
+        say("Some calls or messages were not checked for what passed. See `gates.record_passed`.", err=True)
     return say(tables.chain_state(made["audit"]), err=as_csv)
 
 

@@ -14,6 +14,7 @@ from waystation.federation.peers.offers import offered
 from waystation.federation.peers.rations import RationedAudit
 from waystation.federation.peers.record import NodeRecord
 from waystation.federation.peers.registry import Peer
+from waystation.federation.protocol.files import Part
 from waystation.federation.protocol.identity import Identity, Manifest
 from waystation.federation.protocol.message import Message
 from waystation.federation.transport.transports import Transports
@@ -117,8 +118,13 @@ class Local:
         if member := message.to_member if is_ours else message.from_member:
             details["peerMember"] = member
         if content:
-            data = msgspec.json.encode(message.payload)
-            digest = self.store.digest(data)
-            details |= {"size": len(data), "digest": digest}
+            if message.type == "file-part":
+                part = msgspec.convert(message.payload, Part)
+                data, details["bundle"] = part.data, part.bundle
+            else:
+                data = msgspec.json.encode(message.payload)
+            if message.files and message.files.bundles:
+                details["bundles"] = [bundle.id for bundle in message.files.bundles]
+            details |= {"size": len(data), "digest": self.store.digest(data)}
             details |= {"masked": sorted(set(message.changes)), "passed": message.passed}
         return details

@@ -115,6 +115,7 @@ class ErasureReport(TypedDict):
     retained: int  # audit events
     note: str | None
     sharedVaultIds: list[str]
+    unopened: int  # records with an archive that is encrypted, damaged, too large or in an unknown format
 
 
 class Erase(OnStore[ErasureReport]):
@@ -128,13 +129,14 @@ class Erase(OnStore[ErasureReport]):
     async def run(self, store: "Store") -> ErasureReport:
         from waystation.store.erasure import erase
 
-        counts, retained, shared = await erase(store, self.subject.strip(), self.confirmed)
+        counts, retained, shared, unopened = await erase(store, self.subject.strip(), self.confirmed)
         return {
             "erased": self.confirmed,
             "counts": counts,
             "retained": retained,
             "note": _RETAINED if retained else None,
             "sharedVaultIds": shared,
+            "unopened": unopened,
         }
 
 

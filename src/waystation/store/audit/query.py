@@ -14,17 +14,17 @@ EventId = Annotated[int, Meta(ge=0, le=2**62)]
 
 class EventFilter(Struct, kw_only=True, forbid_unknown_fields=True):
     since: Annotated[
-        str | None, Meta(description="From then: 2027-01-31, 2027-01-31T09:00+08:00, today or 12h.")
+        str | None, Meta(description="Start at this time: 2027-01-31, 2027-01-31T09:00+08:00, today or 12h.")
     ] = None
-    until: Annotated[str | None, Meta(description="Up to then.")] = None
+    until: Annotated[str | None, Meta(description="End at this time.")] = None
     zone: Zone = None
-    severity: Annotated[Severity | None, Meta(description="This severity or a graver one.")] = None
+    severity: Annotated[Severity | None, Meta(description="This severity or higher.")] = None
     category: Annotated[Category | None, Meta(description="Only this category.")] = None
     type: Annotated[str | None, Meta(description="Only this type of event, such as pii_blocked.")] = None
     peer: Annotated[str | None, Meta(description="Only events about this peer, by name or node id.")] = None
     provider: Annotated[str | None, Meta(description="Only events about this provider.")] = None
     key: Annotated[str | None, Meta(description="Only events of this client key, by name or id.")] = None
-    compliance: Annotated[ModeName | None, Meta(description="Only events that bear on this mode.")] = None
+    compliance: Annotated[ModeName | None, Meta(description="Only events relevant to this mode.")] = None
     federation: bool = False  # leave out model traffic
     after: EventId | None = None
     before: EventId | None = None

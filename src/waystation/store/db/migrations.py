@@ -139,9 +139,9 @@ CREATE TABLE disclosures (
     digest TEXT NOT NULL, PRIMARY KEY (at, request_id, attempt)
 ) WITHOUT ROWID;
 CREATE TABLE disclosure_sums (
-    day INTEGER, key_id TEXT, project TEXT, provider TEXT, masked TEXT, passed TEXT,
+    quarter INTEGER, key_id TEXT, project TEXT, provider TEXT, masked TEXT, passed TEXT,
     calls INTEGER NOT NULL, size INTEGER NOT NULL,
-    PRIMARY KEY (day, key_id, project, provider, masked, passed)
+    PRIMARY KEY (quarter, key_id, project, provider, masked, passed)
 ) WITHOUT ROWID;
 """
 

@@ -5,8 +5,11 @@ import json
 import os
 import re
 import unicodedata
-from collections.abc import Callable
-from typing import Final
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+    from waystation.store.db.contents import Unpacker
 
 # macOS writes an accent in a path as a character of its own.
 _FORMS: Final = ("NFC", "NFD")
@@ -33,6 +36,8 @@ class Subject:
         self.unseal = unseal
         # The vault ids in the texts that `is_in` has seen, by whether the text named the subject.
         self.vault_ids: dict[bool, set[str]] = {True: set(), False: set()}
+        self.bundles: set[str] = set()  # the ids of the patches and attachments that name the subject
+        self.unopened = 0  # records that do not name it, as far as they could be unpacked
         forms = {unicodedata.normalize(form, name) for name in names for form in _FORMS}
         # Looking for one word first is many times quicker than the pattern.
         self._words = {word.lower() for form in forms for word in _spellings(max(form.split(), key=len))}
@@ -49,12 +54,24 @@ class Subject:
 
     def is_in_sealed(self, sealed: bytes, *beside: str) -> bool:
         """In an encrypted column, or in the plain columns `beside` it."""
-        return self.is_in("\0".join([*beside, self.unseal(sealed).decode(errors="replace")]))
+        from waystation.store.db.contents import Unpacker  # its decompressors are slow to import
 
-    def is_in_files(self, sealed: bytes, *beside: str) -> bool:
-        """The same for files, whose binary data can spell a short name by chance."""
-        text = self.unseal(sealed).decode(errors="replace")
-        return self.is_in("\0".join([*beside, _readable(text) if self._is_short else text]))
+        data, unpacker = self.unseal(sealed), Unpacker()
+        named = self.is_in("\0".join([*beside, data.decode(errors="replace")]))
+        return named or self._is_in_files(unpacker.embedded(data), unpacker)
+
+    def is_in_bundle(self, data: bytes) -> bool:
+        """In a task's patch or attachments."""
+        from waystation.store.db.contents import Unpacker
+
+        unpacker = Unpacker()
+        return self._is_in_files(unpacker.bundle(data), unpacker)
+
+    def _is_in_files(self, texts: Iterable[str], unpacker: "Unpacker") -> bool:
+        """Binary data can spell a short name by chance."""
+        named = any(self.is_in(_readable(text) if self._is_short else text) for text in texts)
+        self.unopened += unpacker.incomplete and not named
+        return named
 
     def hide(self, text: str) -> str:
         """Labels that differed still differ, so sums stay apart. The salt is never kept."""

@@ -39,9 +39,11 @@ class Erasure(Generic[R]):
     """How a data subject is removed from a table."""
 
     label: str  # what `waystation erase` counts these rows as
-    matches: Callable[[R, Subject], bool]
+    matches: Callable[[R, Subject], bool] | None
     # Given the rows that matched, as they were read a moment earlier. None deletes them.
     apply: Callable[[Transaction, list[R], Subject], None] | None = None
+    # In place of `matches`, where a match can lie across several rows. These tables are searched first.
+    find: Callable[[Transaction, Subject], list[R]] | None = None
 
 
 @dataclass(frozen=True)

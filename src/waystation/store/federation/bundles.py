@@ -1,5 +1,6 @@
 """The patches and attachments that travel with tasks, in encrypted parts."""
 
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from waystation.store.db.database import Transaction
@@ -34,11 +35,22 @@ def _erase(tx: Transaction, rows: list[PartRow], subject: Subject) -> None:
         PARTS.delete(tx, _ONE, row.peer, row.direction, row.id)
 
 
+def _find(tx: Transaction, subject: Subject) -> list[PartRow]:
+    """One row for each bundle that names the subject. A bundle is searched whole, to unpack its files."""
+    found = []
+    for key, rows in groupby(PARTS.scan(tx), lambda row: row[:3]):
+        peer, direction, id = key
+        if subject.is_in(peer) or subject.is_in_bundle(b"".join(subject.unseal(r.sealed) for r in rows)):
+            subject.bundles.add(id)
+            found.append(PartRow(peer, direction, id, part=0, created=0, size=0, sealed=b""))
+    return found
+
+
 PARTS: Table[PartRow] = Table(
     "bundle_parts",
     PartRow,
     key=("peer", "direction", "id", "part"),
-    erasure=Erasure("tasks", lambda row, subject: subject.is_in_files(row.sealed, row.peer), _erase),
+    erasure=Erasure("tasks", None, _erase, _find),
     expiry=lambda tx, age: PARTS.delete_some(tx, "created < ?", age.days_ago(KEPT_DAYS)),
 )
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from waystation.store.db.database import Transaction
+from waystation.store.db.subject import Subject
 from waystation.store.db.table import Erasure, Table
 
 NO_LAST = 2**62
@@ -31,16 +32,18 @@ class Heading(NamedTuple):
     owner: str | None
 
 
+def _names(row: OutboxRow, subject: Subject) -> bool:
+    if row.type == "file-part":  # it is in base 64, and goes with its bundle
+        signed = subject.unseal(row.sealed)
+        return subject.is_in(row.peer) or any(id.encode() in signed for id in subject.bundles)
+    return any(subject.is_in_sealed(one, row.peer) for one in (row.sealed, row.ungated) if one)
+
+
 OUTBOX = Table(
     "outbox",
     OutboxRow,
     key=("peer", "nonce"),
-    erasure=Erasure(
-        "outbox",
-        lambda row, subject: any(
-            subject.is_in_sealed(one, row.peer) for one in (row.sealed, row.ungated) if one
-        ),
-    ),
+    erasure=Erasure("outbox", _names),
     expiry=None,  # the node does that, since it must tell each message's sender
 )
 

@@ -1,7 +1,7 @@
 """What each call to a provider held: its size, its digest, and the types of data masked or in the clear.
 
 The ledger says that a call was made. These rows are added a moment later, so a crash can leave a call
-without one, and a report then counts it as not checked. Their sums by day keep that report quick.
+without one, and a report then counts it as not checked. Their sums keep that report quick.
 """
 
 from collections import Counter
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from waystation.store.db.database import Transaction
 from waystation.store.db.subject import Subject
 from waystation.store.db.table import Erasure, Retention, Table
-from waystation.store.money import day_of
+from waystation.store.ledger.spend import QUARTER
 
 UNCHECKED = "?"  # in place of the types that passed
 ATTACHMENT = "attachment"  # an image, a document or a binary file, which no gate reads
@@ -30,7 +30,7 @@ class Disclosure(NamedTuple):
 
 
 class DisclosureSum(NamedTuple):
-    day: int
+    quarter: int  # of an hour, so that any zone's days can be made of them
     key_id: str
     project: str
     provider: str
@@ -78,7 +78,7 @@ def add(tx: Transaction, rows: list[Disclosure]) -> None:
     sizes = calls.copy()
     for row in rows:
         if row.passed == UNCHECKED or DISCLOSURES.insert_new(tx, row):
-            labels = (day_of(row.at), row.key_id, row.project, row.provider, row.masked, row.passed)
+            labels = (int(row.at // QUARTER), row.key_id, row.project, row.provider, row.masked, row.passed)
             calls[labels] += 1
             sizes[labels] += row.size
     SUMS.insert(

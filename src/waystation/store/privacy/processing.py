@@ -1,9 +1,8 @@
 """The records of processing that GDPR asks for, drawn from the ledger and the audit log."""
 
-from waystation.store.audit.chain import EVENTS
-from waystation.store.audit.search import NOTABLE, is_time, read_details
 from waystation.store.db.database import Row, Transaction
 from waystation.store.money import day_of
+from waystation.store.privacy import messages
 from waystation.store.privacy.what_left import WAS_SENT
 
 
@@ -21,9 +20,8 @@ def _to_providers(tx: Transaction) -> list[Row]:
 
 def _to_peers(tx: Transaction) -> list[Row]:
     days: dict[tuple[str, str], list[int]] = {}
-    sent = f"type = 'message_sent' AND details IS NOT NULL AND {NOTABLE}"
-    for row in EVENTS.scan(tx, sent):
-        match read_details(row.details):
-            case {"peer": str(peer), "messageType": str(data)} if is_time(row.at):
-                days.setdefault((peer, data), []).append(day_of(row.at))
+    for at, said in messages.sent(tx, None, None):
+        match said:
+            case {"peer": str(peer), "messageType": str(data)}:
+                days.setdefault((peer, data), []).append(day_of(at))
     return [("peer", *to, len(when), min(when), max(when)) for to, when in sorted(days.items())]

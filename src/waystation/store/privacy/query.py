@@ -4,12 +4,15 @@ from typing import Annotated, TypedDict
 
 from msgspec import Meta, Struct
 
+from waystation.store.moments import Zone
+
 
 class ReportFilter(Struct, kw_only=True, forbid_unknown_fields=True):
-    since: Annotated[
-        str | None, Meta(description="From this day in UTC: 2027-01-31, today, yesterday or 7d.")
-    ] = None
+    since: Annotated[str | None, Meta(description="From this day: 2027-01-31, today, yesterday or 7d.")] = (
+        None
+    )
     until: Annotated[str | None, Meta(description="Up to and including this day.")] = None
+    zone: Zone = None
     key: Annotated[
         str | None, Meta(description="Only this person, by their key's name or id, or `owner`.")
     ] = None
@@ -18,7 +21,7 @@ class ReportFilter(Struct, kw_only=True, forbid_unknown_fields=True):
     peer: Annotated[str | None, Meta(description="Only messages to this peer, by name or node id.")] = None
     items: Annotated[
         int,
-        Meta(description="How many of the newest sendings to list, with their digests.", ge=0, le=100_000),
+        Meta(description="How many of the newest calls and messages to list.", ge=0, le=100_000),
     ] = 1000
 
 
@@ -33,9 +36,9 @@ class Flow(TypedDict):
     count: int
     bytes: int
     tokens: int | None
-    masked: dict[str, int]  # for each type, the number of sendings in which it was
+    masked: dict[str, int]  # for each type, the number of calls or messages in which it was
     passed: dict[str, int]
-    notChecked: int  # the sendings of which it is not known what passed
+    notChecked: int  # those of which it is not known what passed
 
 
 class SentItem(TypedDict):

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from waystation.store import moments
-from waystation.store.audit.chain import EVENTS
-from waystation.store.audit.search import NOTABLE, is_time, peer_id, read_details
+from waystation.store.audit.search import peer_id
 from waystation.store.db.database import Transaction, where
 from waystation.store.federation import peers
 from waystation.store.keys.client_keys import key_ids, key_names
+from waystation.store.ledger import local_days
 from waystation.store.ledger.disclosures import DISCLOSURES, UNCHECKED
 from waystation.store.ledger.query import AttemptFilter
 from waystation.store.ledger.reports import condition_of
-from waystation.store.money import DAY
+from waystation.store.ledger.spend import QUARTER
+from waystation.store.privacy import messages
 from waystation.store.privacy.query import Flow, ReportFilter, SentItem
 
 # A refusal's code is in capitals, and nothing was sent for it or for an answer from the cache.
@@ -21,16 +22,16 @@ _WHO = "key_id, project, provider"
 
 
 def gather(tx: Transaction, asked: ReportFilter) -> tuple[list[Flow], list[SentItem]]:
-    """The sums by sender and recipient, largest first, and the newest sendings, oldest first."""
+    """The sums by sender and recipient, largest first, and the newest calls and messages, oldest first."""
     flows: list[Flow] = []
     items: list[SentItem] = []
     if asked.peer is None:
         flows += _to_providers(tx, asked)
         items += _calls(tx, asked)
     if asked.provider is None and asked.project is None:
-        messages = list(_messages(tx, asked))
-        flows += _to_peers(messages)
-        items += messages
+        sent = list(_messages(tx, asked))
+        flows += _to_peers(sent)
+        items += sent
     names = key_names(tx, {one["keyId"] or "" for one in flows} | {one["keyId"] or "" for one in items})
     for flow in flows:
         flow["person"] = names[flow["keyId"] or ""]
@@ -41,17 +42,25 @@ def gather(tx: Transaction, asked: ReportFilter) -> tuple[list[Flow], list[SentI
 
 
 def _to_providers(tx: Transaction, asked: ReportFilter) -> list[Flow]:
-    first, last = moments.days(asked.since, asked.until)
-    condition, values = _of_calls(tx, asked, {"day >= ?": first, "day <= ?": last})
+    zone = moments.zone_named(asked.zone)
+    first, last = moments.days(asked.since, asked.until, zone)
+    who, values = _of_calls(tx, asked, {})
+    midnights = local_days.midnights(tx, first, last, every=False)
+    sums, values = local_days.sums(
+        "spend", _WHO.split(", "), f"{who} AND {WAS_SENT}", values, midnights, zone
+    )
+    when, bounds = where({"day >= ?": first, "day <= ?": last})
     flows = {}
     for key, project, provider, calls, tokens in tx.query(
-        f"SELECT {_WHO}, SUM(attempts), SUM(input) FROM spend "
-        f"WHERE {condition} AND {WAS_SENT} GROUP BY {_WHO}",
-        values,
+        f"SELECT {_WHO}, SUM(attempts), SUM(input) FROM ({sums}) AS sums WHERE {when} "
+        f"GROUP BY {_WHO} HAVING SUM(attempts) > 0",
+        [*values, *bounds],
     ):
         flow = flows[key, project, provider] = _flow(key, project, "provider", provider)
         flow["count"] = flow["notChecked"] = int(calls)
         flow["tokens"] = int(tokens)
+    start, end = (None if at is None else int(at // QUARTER) for at in _span(asked))
+    condition, values = _of_calls(tx, asked, {"quarter >= ?": start, "quarter < ?": end})
     for key, project, provider, masked, passed, calls, size in tx.query(
         f"SELECT {_WHO}, masked, passed, SUM(calls), SUM(size) FROM disclosure_sums WHERE {condition} "
         f"GROUP BY {_WHO}, masked, passed",
@@ -84,16 +93,13 @@ def _calls(tx: Transaction, asked: ReportFilter) -> Iterator[SentItem]:
 
 def _messages(tx: Transaction, asked: ReportFilter) -> Iterator[SentItem]:
     """Version 0.1.0 recorded nothing of a message's content, so those count as not checked."""
-    start, end = _span(asked)
-    condition, values = where({"at + 0 >= ?": start, "at + 0 < ?": end})
     keys, peer = asked.key and key_ids(tx, asked.key), asked.peer and peer_id(tx, asked.peer)
     names = peers.names(tx)
-    for row in EVENTS.scan(tx, f"type = 'message_sent' AND {NOTABLE} AND {condition}", *values):
-        said = read_details(row.details or "{}")
+    for at, said in messages.sent(tx, *_span(asked)):
         to, key = str(said.get("peer", "erased")), said.get("key", "")
-        if is_time(row.at) and (not keys or key in keys) and (not peer or to == peer):
+        if (not keys or key in keys) and (not peer or to == peer):
             yield {
-                "time": moments.show(row.at),
+                "time": moments.show(at),
                 "id": said.get("messageId", ""),
                 "person": "",
                 "keyId": key or None,
@@ -106,9 +112,9 @@ def _messages(tx: Transaction, asked: ReportFilter) -> Iterator[SentItem]:
             }
 
 
-def _to_peers(messages: list[SentItem]) -> list[Flow]:
+def _to_peers(sent: list[SentItem]) -> list[Flow]:
     flows: dict[tuple[str | None, str], Flow] = {}
-    for message in messages:
+    for message in sent:
         key, to = message["keyId"], message["to"]
         flow = flows.get((key, to)) or flows.setdefault((key, to), _flow(key, None, "peer", to))
         flow["count"] += 1
@@ -150,9 +156,11 @@ def _of_calls(tx: Transaction, asked: ReportFilter, period: dict[str, Any]) -> t
     return f"{who} AND {when}", [*values, *bounds]
 
 
-def _span(asked: ReportFilter) -> tuple[int | None, int | None]:
-    first, last = moments.days(asked.since, asked.until)
-    return None if first is None else first * DAY, None if last is None else (last + 1) * DAY
+def _span(asked: ReportFilter) -> tuple[float | None, float | None]:
+    zone = moments.zone_named(asked.zone)
+    first, last = moments.days(asked.since, asked.until, zone)
+    start = None if first is None else moments.midnight(first, zone)
+    return start, None if last is None else moments.midnight(last + 1, zone)
 
 
 def _types(text: str) -> list[str]:
