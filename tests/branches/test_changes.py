@@ -13,7 +13,7 @@ from waystation.errors import Refusal
 from waystation.federation.branches import attachments, links
 from waystation.federation.branches.attachments import Attachment
 from waystation.federation.branches.checkout import Checkout, Patch, Step
-from waystation.federation.branches.patch import check_size, new_texts
+from waystation.federation.branches.patch import check, new_texts
 from waystation.federation.branches.repository import Commit, Repository
 
 NAMES = ["a", "b.txt", "a/b", "a/c d", "数据/表.csv", 'q"uote', "tab\tname", "d/e/f", "d", "-dash", "*"]
@@ -144,9 +144,9 @@ def test_a_patch_that_gives_another_tree_than_promised_is_refused(tmp_path):
 
 def test_a_binary_patch_that_unpacks_past_the_limit_is_refused_from_its_headers():
     head = b"diff --git a/a b/a\nindex 1..2 100644\nGIT binary patch\n"
-    assert code_of(check_size, head + b"literal 9000000000\nzzzz\n\n") == "FILES_TOO_LARGE"
+    assert code_of(check, head + b"literal 9000000000\nzzzz\n\n") == "FILES_TOO_LARGE"
     delta = base64.b85encode(zlib.compress(b"\x05" + b"\xff" * 4 + b"\x7f"), pad=True)
-    assert code_of(check_size, head + b"delta 6\nN" + delta + b"\n\n") == "FILES_TOO_LARGE"
+    assert code_of(check, head + b"delta 6\nN" + delta + b"\n\n") == "FILES_TOO_LARGE"
 
 
 def test_removing_a_large_binary_file_sends_none_of_it(tmp_path):

@@ -61,7 +61,7 @@ def test_splitting_loses_nothing_and_numbers_every_line(old, new, prose):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 async def test_a_diff_arrives_whole_while_its_prose_follows_the_table(ada, bo, end):
-    patch = diff([*BASE, f'KEY = "{token()}"'], [*BASE, 'PROXY = "192.168.7.20"  # 代理'], end)
+    patch = diff([*BASE, "KEY = None"], [*BASE, 'PROXY = "192.168.7.20"  # 代理'], end)
     sent = await ada.send(bo, {"task": f"Ask ana@shop.io.\n{patch}Or bo@shop.io.", "patch": patch})
     assert sent["changes"] == ["email"]
     assert await bo.payloads() == [
@@ -104,6 +104,14 @@ async def test_what_only_looks_like_an_old_line_is_still_gated(ada, bo, text):
     assert held.code == "HELD" and secret not in f"{held.message}{held.details}"
     await ada.call("dismiss", messageIds=[held.details["id"]])
     assert len(await ada.events("message_dropped")) == 1 and await bo.payloads() == []
+
+
+@pytest.mark.parametrize("kept", [True, False])
+async def test_a_secret_on_an_unchanged_or_removed_line_is_held(ada, bo, kept):
+    old = [*BASE, f'KEY = "{token()}"']
+    held = await refused(ada.send(bo, diff(old, [*old, "y = 2"] if kept else BASE)))
+    assert held.details["findings"] == [{"path": "src/app.py", "line": 4, "type": "github_token"}]
+    assert await bo.payloads() == []
 
 
 async def test_a_binary_file_is_named(ada, bo):

@@ -10,6 +10,7 @@ from waystation import control
 from waystation.delegation.progress import Progress, Watcher
 from waystation.errors import Refusal
 from waystation.federation.branches import attachments
+from waystation.federation.branches.patch import only_pointers
 from waystation.federation.branches.repository import Repository
 from waystation.federation.protocol.files import Bundle, Files, parts_of
 from waystation.operations.delegation import FindBase, Submit, Upload
@@ -19,6 +20,7 @@ from waystation.operations.operation import Parameters, about
 from waystation.operations.tasks import Reply, Wait
 
 MOST_PAGES = 12  # of history: about 100,000 commits
+_POINTERS = "a submodule or a Git LFS file travels only as a pointer. Use --attach for what the worker needs."
 
 
 class Handover(Parameters, kw_only=True):
@@ -59,7 +61,12 @@ def hand_over(asked: Handover, folder: Path, watch: Watcher) -> HandedOver:
     files = Files(continues=asked.continues)
     if repository and (found := _find_base(asked, repository)):
         watch(Progress("Reading the changes"))
-        files = _changes(asked.peer, repository, *found, watch)
+        (base, head), tree = found, repository.snapshot()
+        patch = repository.patch(base, tree)
+        files = Files(base=base, head=head, patch=_upload(asked.peer, patch, watch), tree=tree)
+        for path in sorted({*only_pointers(patch), *repository.edited_submodules()}):
+            notes.append(f"Your changes in {path} were not sent, since {_POINTERS}")
+            watch(Progress(notes[-1]))
     elif repository:
         notes.append(
             f"The repository was not sent, since {asked.peer} has no worker with a directory for it."
@@ -136,11 +143,6 @@ def _find_base(asked: Handover, repository: Repository) -> tuple[str, str] | Non
         f"{asked.peer}'s worker has no commit of this branch. Check that it is the same project, and in a "
         "shallow clone run `git fetch --unshallow`. Or use --no-repo, and --attach the files.",
     )
-
-
-def _changes(peer: str, repository: Repository, base: str, head: str, watch: Watcher) -> Files:
-    tree = repository.snapshot()
-    return Files(base=base, head=head, patch=_upload(peer, repository.patch(base, tree), watch), tree=tree)
 
 
 def _upload(peer: str, data: bytes, watch: Watcher) -> Bundle | None:

@@ -19,6 +19,7 @@ from waystation.federation.protocol.files import MAX_BUNDLE_BYTES
 
 MOST_FILES = 20_000
 MOST_LEVELS = 40
+LONGEST_NAME = 255  # bytes, on most file systems
 
 
 class Attachment(Struct, frozen=True, array_like=True):
@@ -112,6 +113,7 @@ def _checked(path: str) -> str:
     if any(name in ("", ".", "..") or is_git_folder(name) for name in names) or "\\" in path:
         raise unsafe(f"the name {path[:200]!r} leads out of the checkout or into .git")
     unusable = "\0" in path or len(names) > MOST_LEVELS or path != path.encode(errors="replace").decode()
+    unusable |= any(len(name.encode(errors="replace")) > LONGEST_NAME for name in names)
     if sys.platform == "win32":
         unusable |= any(":" in n or n.endswith((".", " ")) or PureWindowsPath(n).is_reserved() for n in names)
     if unusable or PureWindowsPath(path).drive:

@@ -3,22 +3,34 @@
 import base64
 import codecs
 import re
+import string
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from waystation.errors import Refusal
 from waystation.federation.branches.git import too_large
 from waystation.federation.protocol.files import MAX_BUNDLE_BYTES
+from waystation.slices import pause
 
-_FILE = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _NEW_NAME = re.compile(rb'^(?:rename to (.+)|\+\+\+ ("?b/.+?)\t?)$', re.MULTILINE)
 _OLD_NAME = re.compile(rb'^(?:rename from (.+)|--- ("?a/.+?)\t?)$', re.MULTILINE)
-_HUNK = re.compile(rb"@@ -\d+(?:,\d+)? \+(\d{1,12})")
-_BINARY_HUNK = re.compile(rb"^(literal|delta) (\d{1,20})", re.MULTILINE)
+_HUNK = re.compile(rb"@@ -\d{1,12}(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
+# What `git diff-tree` writes before a file's hunks.
+_HEADER = re.compile(
+    rb"diff --git .+\n"
+    rb"(?:old mode \d+\nnew mode \d+\n|(?P<is_new>new) file mode \d+\n|deleted file mode \d+\n)?"
+    rb"(?P<renamed>similarity index \d+%\nrename from .+\nrename to .+\n)?"
+    rb"(?:index [0-9a-f]+\.\.(?P<id>[0-9a-f]+)(?: \d+)?\n)?"
+    rb"(?:--- (?P<old>.+)\n\+\+\+ (?P<new>.+)\n|(?P<binary>GIT binary patch\n(?:literal|delta) \d{1,20}\n))?"
+)
+_HEAD_END = re.compile(rb"\n(?:@@ |GIT binary patch\n)")
+_BINARY_HUNK = re.compile(rb"\nGIT binary patch\n(literal|delta) (\d{1,20})")
+_NO_FILE = b"/dev/null"
 _BINARY = b"\nGIT binary patch\n"
 _WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_LENGTHS = (string.ascii_uppercase + string.ascii_lowercase).encode()  # of a binary line, from 1 to 52
 _FIRST_LINES = 1000  # bytes of a binary hunk, which are enough to inflate its beginning
 
 
@@ -33,22 +45,47 @@ class NewText(NamedTuple):
 
 def without_old_binaries(patch: bytes) -> bytes:
     """Git adds each binary file's old content, for undoing the patch. The receiver has it already."""
-    files = (file.partition(_BINARY) for file in _FILE.split(patch))
+    files = (file.partition(_BINARY) for file in _files(patch))
     return b"".join(head + mark + hunks[: hunks.find(b"\n\n") + 2] for head, mark, hunks in files)
 
 
+def with_readable_texts(patch: bytes, read: Callable[[str], bytes]) -> bytes:
+    """Git takes UTF-16 for binary, and the gates cannot read its delta. `read` gives a blob by its id."""
+
+    def whole(file: bytes) -> bytes:
+        hunk, header = _binary_hunk(file), _HEADER.match(file)
+        if not (hunk and header and hunk[1] == b"delta"):
+            return file
+        if not (content := read(header["id"].decode())).startswith(_WIDE):
+            return file
+        packed = zlib.compress(content)
+        pieces = (packed[at : at + len(_LENGTHS)] for at in range(0, len(packed), len(_LENGTHS)))
+        lines = (
+            b"%c%b\n" % (_LENGTHS[len(piece) - 1], base64.b85encode(piece, pad=True)) for piece in pieces
+        )
+        return b"%bliteral %d\n%b\n" % (file[: hunk.start(1)], len(content), b"".join(lines))
+
+    return b"".join(map(whole, _files(patch)))
+
+
+def only_pointers(patch: bytes) -> list[str]:
+    """The submodules and Git LFS files that the patch changes. It holds nothing of their content."""
+    marks = (b"\n+Subproject commit ", b"\n+oid sha256:")
+    return [_path(file) for file in _files(patch) if len(file) < 5000 and any(m in file for m in marks)]
+
+
 def changed_paths(patch: bytes) -> list[str]:
-    return [_path(file) for file in _FILE.split(patch) if file]
+    return [_path(file) for file in _files(patch)]
 
 
 def new_names(patch: bytes) -> list[str]:
-    heads = (_head(file) for file in _FILE.split(patch))
+    heads = (_head(file) for file in _files(patch))
     return [_path(head) for head in heads if b"\nnew file mode " in head or b"\nrename to " in head]
 
 
 def new_texts(patch: bytes) -> Iterator[NewText]:
-    for file in filter(None, _FILE.split(patch)):
-        if hunk := _BINARY_HUNK.search(file):
+    for file in _files(patch):
+        if hunk := _binary_hunk(file):
             if hunk[2] != b"0":
                 is_text = hunk[1] == b"literal" and _inflate(file, hunk, _FIRST_LINES).startswith(_WIDE)
                 yield NewText(_path(file), as_text(_inflate(file, hunk, len(file))) if is_text else None)
@@ -63,24 +100,66 @@ def as_text(data: bytes) -> str | None:
     return None if b"\0" in data[:8000] else data.decode("utf-8-sig", "replace")
 
 
-def check_size(patch: bytes) -> None:
-    """Refuses a patch that would unpack past the limit, from its headers alone."""
+def check(patch: bytes) -> None:
+    """Refuses a patch that git would read differently from the gates, or that unpacks past the limit."""
     total = 0
-    for hunk in _BINARY_HUNK.finditer(patch):
-        total += int(hunk[2])
-        if hunk[1] == b"delta" and total <= MAX_BUNDLE_BYTES:
-            total += _size_after(_inflate(patch, hunk, _FIRST_LINES))
+    for file in _files(patch):
+        if hunk := _binary_hunk(file):
+            total += int(hunk[2])
+            if hunk[1] == b"delta" and total <= MAX_BUNDLE_BYTES:
+                total += _size_after(_inflate(file, hunk, _FIRST_LINES))
         if total > MAX_BUNDLE_BYTES:
             raise too_large("Unpacked, the change")
     # A few lines could otherwise multiply a large file of the base.
-    heads = [_head(file) for file in _FILE.split(patch)]
+    heads = [_head(file) for file in _files(patch)]
     sources = [_name(found) for head in heads if (found := _OLD_NAME.search(head))]
-    if len(set(sources)) < len(sources) or b"\ncopy from " in patch:
+    if len(set(sources)) < len(sources) or any(b"\ncopy from " in head for head in heads):
         raise unsafe("it copies files")
+    if not all(map(_is_as_git_writes, _files(patch))):
+        raise unsafe("the patch is not in the form that git writes")
 
 
 def unsafe(why: str) -> Refusal:
     return Refusal("UNSAFE_FILES", f"The files were refused, since {why}. Leave that out, and try again.")
+
+
+def _files(patch: bytes) -> Iterator[bytes]:
+    """Each file's part of the patch."""
+    start = 0
+    while start < len(patch):
+        end = patch.find(b"\ndiff --git ", start) + 1 or len(patch)
+        yield patch[start:end]
+        start = end
+        pause()
+
+
+def _is_as_git_writes(file: bytes) -> bool:
+    """`git apply` takes much more: it skips stray lines, and knows other kinds of header."""
+    if (header := _HEADER.match(file)) is None:
+        return False
+    start, old, new = header.end(), header["old"], header["new"]
+    if header["binary"]:  # no line of base 85 has a space, and every header has one
+        return file.find(b" ", start) < 0 and file.find(b"\n\n", start) == len(file) - 2
+    if old is None:
+        return start == len(file)
+    is_same_name = _NO_FILE in (old, new) or old.replace(b"a/", b"b/", 1) == new
+    if (old == _NO_FILE) != bool(header["is_new"]) or not (is_same_name or header["renamed"]):
+        return False
+    while hunk := _HUNK.match(file, start):
+        end = file.find(b"\n@@ ", start) + 1 or len(file)
+        kept, removed, added, notes, lines = (
+            _count(file, b"\n" + mark, start, end) for mark in (b" ", b"-", b"+", b"\\ ", b"")
+        )
+        counted = (int(hunk[1] or 1), int(hunk[3] or 1), lines - 1)
+        if counted != (kept + removed, kept + added, kept + removed + added + notes):
+            return False
+        start = end
+    return start == len(file)
+
+
+def _count(file: bytes, mark: bytes, start: int, end: int) -> int:
+    pause()
+    return file.count(mark, start, end)
 
 
 def _added(file: bytes) -> NewText | None:
@@ -90,7 +169,7 @@ def _added(file: bytes) -> NewText | None:
     number, adds = 0, False
     for line in file[len(_head(file)) :].split(b"\n"):
         if hunk := _HUNK.match(line):
-            number = int(hunk[1])
+            number = int(hunk[2])
         if line.startswith((b" ", b"-")):
             old.append(line[1:])
         if line.startswith((b" ", b"+")):
@@ -102,7 +181,12 @@ def _added(file: bytes) -> NewText | None:
 
 
 def _head(file: bytes) -> bytes:
-    return file.partition(b"\n@@ ")[0]
+    end = _HEAD_END.search(file)
+    return file[: end.start()] if end else file
+
+
+def _binary_hunk(file: bytes) -> re.Match[bytes] | None:
+    return _BINARY_HUNK.match(file, len(_head(file)))
 
 
 def _path(file: bytes) -> str:

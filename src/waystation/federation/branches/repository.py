@@ -1,6 +1,7 @@
 """The sender's repository. Its files and its index are only read; it gains objects and one new branch."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -70,6 +71,13 @@ class Repository:
             trees = self._trees(folder)
             trees.check(base, tree)
             return trees.diff(base, tree)
+
+    def edited_submodules(self) -> list[str]:
+        """Those with uncommitted work inside, of which a snapshot holds nothing."""
+        if not (self.root / ".gitmodules").exists():
+            return []
+        entries = self._git.names("--no-optional-locks", "status", "--porcelain=v2", "-z", "--no-renames")
+        return [entry.split(" ", 8)[8] for entry in entries if re.match(r"1 .. S.(M.|.U) ", entry)]
 
     def already_in(self, base: str, lines: Sequence[str]) -> list[str]:
         with temporary_folder() as folder:

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 FindThreats = Callable[[str], Sequence["Threat"]]
 
+# On a diff's unchanged and removed lines these hold nothing up, or few diffs would go. The report names them.
+_USUAL_IN_CODE = ("name", "address", "email", "phone", "ip_address")
+
 
 class Code(NamedTuple):
     """A file, or the parts of one that a diff shows."""
@@ -24,7 +27,8 @@ class Code(NamedTuple):
     new: str | None  # None if it cannot be scanned
     old: str = ""
     numbers: Sequence[int] = ()  # of the lines of `new`, unless they run from 1
-    shows_old: bool = False  # the old text travels too, as it does in a diff
+    # In a pasted diff the old text travels too, and the peer may not have it. These are its lines' numbers.
+    old_numbers: Sequence[int] = ()
 
     def place(self, index: int, type: str, rule: str) -> Place:
         return Place(
@@ -36,11 +40,15 @@ class Code(NamedTuple):
 
 
 def disclosures(code: Code, sieve: Sieve) -> Iterator[Place]:
-    """Gates 1 and 2. A value that the old text holds is no disclosure, unless it is this node's own key."""
+    """Gates 1 and 2. A value that the peer has already is no disclosure, unless it is our own key."""
     new = code.new or ""
     found = _find(new, sieve)
-    if code.shows_old and not any(f.type == OWN_KEY for f in found):
-        yield from (code.place(0, f.type, f.rule) for f in _find(code.old, sieve) if f.type == OWN_KEY)
+    if code.old_numbers:
+        old, at, line = code._replace(numbers=code.old_numbers), 0, 0
+        for finding in _find(code.old, sieve):
+            at, line = finding.start, line + code.old.count("\n", at, finding.start)
+            if finding.type not in _USUAL_IN_CODE:
+                yield old.place(line, finding.type, finding.rule)
     if not found:
         return
     lines, old_lines = new.split("\n"), _line_set(code.old)
@@ -65,7 +73,7 @@ def injections(code: Code, find: FindThreats, arriving: bool) -> Iterator[Place]
     added = [index for index, line in enumerate(lines) if line.removesuffix("\r") not in old_lines]
     for threat in find("\n".join(lines[index] for index in added)) if added else ():
         yield code.place(added[min(threat.line, len(added)) - 1], threat.family, threat.rule)
-    if arriving and code.shows_old:
+    if arriving and code.old_numbers:
         sure = (threat for threat in find(code.old) if threat.confidence >= STRIKE)
         yield from (code.place(threat.line - 1, threat.family, threat.rule) for threat in sure)
 

@@ -34,6 +34,7 @@ class _File:
     new: list[str] = field(default_factory=list)
     old: list[str] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)
+    old_numbers: list[int] = field(default_factory=list)  # where each old line stands in the new file
     binary: bool = False
 
     def add(self, line: str, number: int) -> None:
@@ -41,7 +42,7 @@ class _File:
         self.numbers.append(number)
 
     def as_code(self) -> list[Code]:
-        text = Code(self.path, "\n".join(self.new), "\n".join(self.old), self.numbers, shows_old=True)
+        text = Code(self.path, "\n".join(self.new), "\n".join(self.old), self.numbers, self.old_numbers)
         return [text, Code(self.path, None)] if self.binary else [text]
 
 
@@ -98,9 +99,11 @@ def _read_hunk(lines: list[str], start: int, file: _File) -> int:
         number = int(header[2])
     if header and (end := _counted_end(lines, at, int(header[1] or 1), int(header[3] or 1))):
         file.old.append(lines[start][header.end() :])  # the enclosing function's first line
+        file.old_numbers.append(number)
         for line in lines[at:end]:
             if not line.startswith("+"):
                 file.old.append(line[1:])
+                file.old_numbers.append(number)
             if not line.startswith(("-", "\\")):
                 file.add(line[1:], number)
                 number += 1

@@ -53,6 +53,7 @@ class PeerQueue:
     nonce: int = 0
     count: int = 0
     size: int = 0
+    transmitted: int = 0  # no message with a later nonce has been on a link
     # No message in it expires before this.
     soonest: float = math.inf
     # While a link keeps up, messages pass to it here. Once it is behind, it reads them from the store.
@@ -80,6 +81,8 @@ class Outbox:
         for peer_id, nonce in (await self._store.db.read(cursors.last_sent)).items():
             self.queues[peer_id].nonce = nonce
         await self.recount()
+        for queue in self.queues.values():
+            queue.transmitted = queue.nonce  # for all that is known after a restart
 
     async def recount(self) -> None:
         """An erasure deletes rows directly. Counting as a writer keeps this in step with every commit."""

@@ -77,9 +77,13 @@ class Receipts:
             queue.soonest = await self._db.run(lambda tx: table.soonest(tx, peer_id) or math.inf)
 
     async def _fail(self, peer_id: str, choose: Choose, code: str) -> int:
-        return await self._settle(peer_id, choose, lambda nonce: Refused(nonce, code))
+        return await self._settle(
+            peer_id, choose, lambda nonce: Refused(nonce, code), unanswered=code == "MESSAGE_EXPIRED"
+        )
 
-    async def _settle(self, peer_id: str, choose: Choose, outcome_of: Callable[[int], Outcome]) -> int:
+    async def _settle(
+        self, peer_id: str, choose: Choose, outcome_of: Callable[[int], Outcome], unanswered: bool = False
+    ) -> int:
         """Clears messages out, and returns how many of them were not delivered."""
         queue = self._outbox.queues[peer_id]
 
@@ -91,7 +95,9 @@ class Receipts:
                 if row.nonce not in queue.confirmed and (refused := outcome_of(row.nonce))
             }
             afterwards = [
-                self._report(tx, peer_id, failed[row.nonce], row.owner) for row in rows if row.nonce in failed
+                self._report(tx, peer_id, failed[row.nonce], row.owner, unanswered)
+                for row in rows
+                if row.nonce in failed
             ]
             if rows:
                 cursors.note_sent(tx, peer_id, queue.nonce)
@@ -108,10 +114,14 @@ class Receipts:
             after()
         return len(failed)
 
-    def _report(self, tx: Transaction, peer_id: str, refused: Refused, owner: str | None) -> AfterCommit:
+    def _report(
+        self, tx: Transaction, peer_id: str, refused: Refused, owner: str | None, unanswered: bool
+    ) -> AfterCommit:
         """A failure reaches whoever sent the message, even if they stopped waiting long ago."""
         signed, now = self._local.store.unseal(table.body(tx, peer_id, refused.nonce)), time.time()
         lost = envelope.read(signed).as_message(signed)
+        # If it has been on a link, its acknowledgement may be all that was lost.
+        unsure = unanswered and refused.nonce <= self._outbox.queues[peer_id].transmitted
         notice = Message(
             id=_notice_id(lost.id),
             sender=peer_id,
@@ -122,6 +132,7 @@ class Receipts:
                 "type": lost.type,
                 "error": refused.code,
                 "quarantined": refused.held,
+                **({"mayHaveArrived": True} if unsure else {}),
             },
             reply_to=lost.id,
             sent=now,

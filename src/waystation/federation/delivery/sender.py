@@ -88,6 +88,7 @@ class Sender:
             if self._uncleared_bytes + more > WINDOW_BYTES or (batch and size + more > BATCH_BYTES):
                 break
             queued = waiting.popleft()
+            self._outbox.queues[self._peer.id].transmitted = queued.nonce
             self._unacknowledged.append(queued)
             self._uncleared.append(queued)
             self._uncleared_bytes += more

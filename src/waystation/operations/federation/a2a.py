@@ -39,7 +39,7 @@ class AgentView(A2APeerView):
 
 
 class InviteClient(OnStation[TokenView]):
-    """Let an A2A client in with a bearer token. For a name that has one, the old token ends."""
+    """Let an A2A client in with a bearer token. Run it again to replace the token."""
 
     operation = "federation.a2a.invite"
 
@@ -75,7 +75,7 @@ class RevokeClient(OnNode[dict[str, str]]):
 
 
 class AddAgent(OnStation[AgentView]):
-    """Make an A2A agent a peer that `delegate` can use. For a name that is one, its card is read again."""
+    """Make an A2A agent a peer that `delegate` can use. Run it again to reread the card."""
 
     operation = "federation.a2a.add"
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Modes = Annotated[str | None, about("HIPAA, SOC2, GDPR, several with commas, or none.")]
 GivenName = Annotated[
-    str | None, about("What to call the other node here. Only so does it get a name that your settings list.")
+    str | None, about("What to call the other node here. Needed if your settings list that name.")
 ]
 
 

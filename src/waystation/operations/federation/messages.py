@@ -226,7 +226,7 @@ class Released(Sender):
 
 
 class Release(OnNode[Released]):
-    """Send a held message anyway, or let one in from quarantine, which also undoes its strike."""
+    """Send a held message anyway, or let one in from quarantine, which undoes any demotion that it caused."""
 
     operation = "federation.release"
 

@@ -36,7 +36,7 @@ class TrustReview(TypedDict):
 
 
 class ReviewTrust(OnNode[TrustReview]):
-    """Show a peer's trust, or set it. A level also approves a node that asked, and lifts a drop."""
+    """Show or set a peer's trust. A level also approves a request to join, and restores a demoted peer."""
 
     operation = "federation.trust"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from waystation.federation.branches.attachments import unpack
-from waystation.federation.branches.patch import NewText, as_text, check_size, new_names, new_texts
+from waystation.federation.branches.patch import NewText, as_text, check, new_names, new_texts
 from waystation.federation.delivery.code import Code
 from waystation.federation.delivery.inbox import Place
 from waystation.federation.delivery.screening import MOST_PLACES, Screening
@@ -33,7 +33,7 @@ class FileGate:
         """`in_base` is text from elsewhere in the base. To repeat that discloses nothing."""
 
         def read() -> list[NewText]:
-            check_size(patch)
+            check(patch)
             texts = [*new_texts(patch), _names(new_names(patch))]
             return [one._replace(old=f"{one.old}\n{known}") for one in texts]
 
