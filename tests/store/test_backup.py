@@ -96,8 +96,8 @@ def test_a_restore_after_a_crash_says_what_is_back_and_keeps_what_it_replaced(ga
     gateway.kill()
     assert (home / "store.db-wal").stat().st_size
 
-    assert "Keys revoked since the backup work again" in gateway.run("store", "restore", file).stdout
-    assert gateway.json("usage")["requests"] == 1 and ask(gateway.start(), key).status == 200
+    assert "Revoked keys stay revoked" in gateway.run("store", "restore", file).stdout
+    assert gateway.json("usage")["requests"] == 1 and ask(gateway.start(), key).status == 401
     [event] = gateway.json("audit", "--type", "store_restored")
     assert event["details"]["eventsLost"] >= 2 and "money spent" in event["details"]["note"]
     assert f"Event {event['id']} records a restore" in gateway.run("audit", "verify").stdout
@@ -113,6 +113,19 @@ async def test_a_store_that_is_open_elsewhere_is_not_half_replaced(store, home, 
     await back_up(store, file)
     assert await refusal_of(restore(file, home, store.settings.store, None)) == "RESTORE_FAILED"
     assert not list(home.glob("replaced-*"))
+
+
+@under_an_open_store
+async def test_no_withdrawn_secret_works_after_a_restore(store, open_store, home, file):
+    (revoked, first), (rotated, second), (_, untouched) = [await store.keys.create(name) for name in "abc"]
+    await back_up(store, file)
+    await store.keys.revoke(revoked.id)
+    _, renewed = await store.keys.rotate(rotated.id, None)
+    await restore(file, home, store.settings.store, store.settings.store.secret)
+
+    keys = (await open_store()).keys
+    works = [bool(await keys.authenticate(secret)) for secret in (first, second, renewed, untouched)]
+    assert works == [False, False, True, True]
 
 
 @under_an_open_store
