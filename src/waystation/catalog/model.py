@@ -15,7 +15,7 @@ class Thinking(Struct, frozen=True, forbid_unknown_fields=True):
     on: Annotated[dict[str, Any], Meta(description="Fields that switch thinking on.")] = {}
     off: Annotated[
         dict[str, Any] | None,
-        Meta(description="Fields that switch it off. `null` if it cannot be: the lowest effort is sent."),
+        Meta(description="Fields that switch thinking off. With `null`, the lowest effort is sent instead."),
     ] = None
     efforts: Annotated[tuple[str, ...], Meta(description="The efforts that it takes, lowest first.")] = ()
     effort_field: Annotated[str, Meta(description="Where the effort goes, as a dotted path.")] = (
@@ -35,22 +35,23 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True):
     max_temperature: Annotated[float | None, Meta(description="Higher values are lowered to this.")] = None
     vision: Annotated[bool, Meta(description="Whether it reads images.")] = True
     documents: Annotated[bool, Meta(description="Whether it reads PDF files.")] = True
-    thinking: Annotated[Thinking | None, Meta(description="Unset: no switch is added.")] = None
+    thinking: Annotated[
+        Thinking | None, Meta(description="How to switch thinking on and off. By default, no field is sent.")
+    ] = None
     reasoning_replay: Annotated[
         Literal["optional", "required", "never"],
-        Meta(description="Whether reasoning is sent back. `required` fills in what was lost."),
+        Meta(description="Whether past reasoning is sent back. `required` sends a space if it was lost."),
     ] = "optional"
-    reasoning_field: Annotated[str, Meta(description="The Chat field that takes reasoning back.")] = (
+    reasoning_field: Annotated[str, Meta(description="The Chat field in which past reasoning is sent.")] = (
         "reasoning_content"
     )
     unsigned_call: Annotated[
-        dict[str, Any], Meta(description="Fields added to a past Chat tool call that it did not sign.")
+        dict[str, Any],
+        Meta(description="Fields to add to a past Chat tool call that has no signature from this model."),
     ] = {}
     late_system: Annotated[
         Literal["user", "system", "front"],
-        Meta(
-            description="A late system message stays in place as `user` or `system`, or moves to the `front`."
-        ),
+        Meta(description="Send a system message in mid-history as `user` or `system`, or at the `front`."),
     ] = "user"
     content: Annotated[
         Literal["parts", "text"], Meta(description="Chat content as `parts`, or always as flat `text`.")
@@ -63,7 +64,7 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True):
         tuple[Literal["auto", "none", "required", "named"], ...],
         Meta(description="The forms of `tool_choice` that it honours."),
     ] = ("auto", "none", "required", "named")
-    max_tools: Annotated[Positive | None, Meta(description="More tools than this are refused.")] = None
+    max_tools: Annotated[Positive | None, Meta(description="The most tools that it accepts.")] = None
     plain_schemas: Annotated[bool, Meta(description="Inline `$ref` and give every property a type.")] = False
     schema_bounds: Annotated[
         bool, Meta(description="`false`: a schema's lengths and patterns move into its descriptions.")
@@ -76,18 +77,19 @@ class Model(Struct, frozen=True, forbid_unknown_fields=True):
     numbered_call_ids: Annotated[bool, Meta(description="Send call ids as `functions.NAME:N`.")] = False
     text_tool_calls: Annotated[bool, Meta(description="Recover tool calls that it writes as markup.")] = False
     native_tools: Annotated[
-        bool, Meta(description="It takes its own dialect's custom, namespace and deferred tools as they are.")
+        bool,
+        Meta(description="Whether it accepts custom, namespaced and deferred tools without translation."),
     ] = False
     hosted_tools: Annotated[
-        bool, Meta(description="It runs its own dialect's hosted tools, such as web search.")
+        bool, Meta(description="Whether its provider runs hosted tools, such as web search.")
     ] = True
     output_schema: Annotated[
-        bool, Meta(description="It takes a JSON schema for output. `false`: the schema goes in the prompt.")
+        bool, Meta(description="Whether it accepts an output schema. If not, the schema goes in the prompt.")
     ] = True
     auto_cache: Annotated[
-        bool, Meta(description="It caches only when asked, so ask where the client's markers cannot.")
+        bool, Meta(description="Ask the provider to cache the prompt when the client's request does not.")
     ] = False
     billing_line: Annotated[bool, Meta(description="Keep Claude Code's billing line in the prompt.")] = False
     max_tokens_field: Annotated[str, Meta(description="The Chat field for the output limit.")] = "max_tokens"
-    drop_fields: Annotated[tuple[str, ...], Meta(description="Request fields that it refuses.")] = ()
+    drop_fields: Annotated[tuple[str, ...], Meta(description="Request fields to leave out.")] = ()
     extra_body: Annotated[dict[str, Any], Meta(description="Fields added to every request.")] = {}

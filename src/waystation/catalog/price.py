@@ -19,18 +19,18 @@ NANO_PER_DOLLAR = 10**9
 class TokenRates(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, omit_defaults=True):
     input: Annotated[Rate, Meta(description="Input that missed the cache.")]
     output: Annotated[Rate, Meta(description="Output, reasoning included.")]
-    cached: Annotated[Rate | None, Meta(description="Input read from the cache. Unset: as `input`.")] = None
+    cached: Annotated[Rate | None, Meta(description="Input read from the cache. Default: `input`.")] = None
     cached_explicit: Annotated[
-        Rate | None, Meta(description="Input read from a cache that the client marked. Unset: as `cached`.")
+        Rate | None, Meta(description="Input read from a cache that the client marked. Default: `cached`.")
     ] = None
-    cache_write: Annotated[
-        Rate | None, Meta(description="Input written to the cache. Unset: as `input`.")
-    ] = None
+    cache_write: Annotated[Rate | None, Meta(description="Input written to the cache. Default: `input`.")] = (
+        None
+    )
     cache_write_long: Annotated[
-        Rate | None, Meta(description="Input cached for an hour or more. Unset: as `cache_write`.")
+        Rate | None, Meta(description="Input cached for an hour or more. Default: `cache_write`.")
     ] = None
     output_thinking: Annotated[
-        Rate | None, Meta(description="All output of a reply that has reasoning. Unset: as `output`.")
+        Rate | None, Meta(description="All output of a reply that has reasoning. Default: `output`.")
     ] = None
 
     def amount(self, usage: Usage) -> float:
@@ -55,7 +55,7 @@ class TokenRates(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, 
 
 
 class Tier(TokenRates, frozen=True, kw_only=True):
-    above: Annotated[int, Meta(ge=0, description="The rates apply to a request with more input than this.")]
+    above: Annotated[int, Meta(ge=0, description="These rates apply to a request with more input tokens.")]
 
 
 class TieredRates(TokenRates, frozen=True, kw_only=True):
@@ -73,7 +73,7 @@ class OffPeak(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
     peak_days: Annotated[
         tuple[Annotated[int, Meta(ge=1, le=7)], ...], Meta(description="Days with peak hours. Monday is 1.")
     ] = (1, 2, 3, 4, 5)
-    utc_offset: Annotated[float, Meta(gt=-24, lt=24, description="The hours' time zone.")] = 0
+    utc_offset: Annotated[float, Meta(gt=-24, lt=24, description="The hours' offset from UTC.")] = 0
     holidays: Annotated[frozenset[date], Meta(description="Dates with no peak hours.")] = frozenset()
 
     def applies(self, at: float) -> bool:
@@ -108,7 +108,7 @@ class PriceChange(Tariff, frozen=True, kw_only=True):
 
 class Price(Tariff, frozen=True, kw_only=True):
     changes: Annotated[
-        tuple[PriceChange, ...], Meta(description="Announced prices, each of which replaces this one whole.")
+        tuple[PriceChange, ...], Meta(description="Future prices. Each replaces this one from its date on.")
     ] = ()
 
     def at(self, time: float) -> Tariff:

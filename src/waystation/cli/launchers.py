@@ -24,7 +24,7 @@ class Launcher(click.Command):
     """Every argument is the client's, `--` included, and `--help` too if the client can start."""
 
     def __init__(self, program: str, title: str, prepare: Prepare) -> None:
-        summary = f"Run {title} through the gateway, starting the daemon if need be. ARGS pass through."
+        summary = f"Run {title} through the gateway, starting the daemon if needed. ARGS pass through."
         super().__init__(program, help=summary, options_metavar="[ARGS]...", add_help_option=False)
         self.program, self.prepare = program, prepare
 
@@ -67,7 +67,7 @@ opencode = Launcher("opencode", "OpenCode", opencode_cli.prepare)
 
 
 ignore_profiles_option = click.option(
-    "--ignore-profiles", is_flag=True, help="Go ahead although a profile's limit on providers will not hold."
+    "--ignore-profiles", is_flag=True, help="Continue even though this bypasses profiles' provider limits."
 )
 
 
@@ -76,7 +76,7 @@ ignore_profiles_option = click.option(
 @ignore_profiles_option
 @json_option
 def env(shell: str | None, ignore_profiles: bool, as_json: bool) -> None:
-    """Print the variables that point any other client at the gateway, starting the daemon if need be.
+    """Print the variables that point any other client at the gateway, starting the daemon if needed.
 
     \b
     POSIX:       eval "$(waystation env)"

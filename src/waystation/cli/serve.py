@@ -12,7 +12,7 @@ from waystation.server.daemon import DaemonProcess
 
 @click.command()
 @click.option("--config", "file", type=click.Path(path_type=Path), help="The settings file to use.")
-@click.option("--port", type=click.IntRange(0, 65535), help="In place of `server.port`. 0 picks a free one.")
+@click.option("--port", type=click.IntRange(0, 65535), help="Overrides `server.port`. 0 picks a free one.")
 @click.option("--instance", hidden=True)
 @click.option("--background", is_flag=True, hidden=True)
 def serve(file: Path | None, port: int | None, instance: str | None, background: bool) -> None:

@@ -16,18 +16,26 @@ Url = Annotated[str, Meta(pattern=r"^https?://[^/\s]\S*\Z", examples=["https://h
 
 
 class Server(Struct, frozen=True, forbid_unknown_fields=True):
-    host: Annotated[str, Meta(description="Beyond loopback, client keys are required. Read at start.")] = (
-        "127.0.0.1"
-    )
-    port: Annotated[int, Meta(ge=0, le=65535, description="Read at start.")] = 8787
+    host: Annotated[
+        str,
+        Meta(
+            description="Where to listen. Beyond loopback, it needs a client key. A change needs a restart."
+        ),
+    ] = "127.0.0.1"
+    port: Annotated[
+        int, Meta(ge=0, le=65535, description="The port to listen on. A change needs a restart.")
+    ] = 8787
     allowed_hosts: Annotated[
-        tuple[str, ...], Meta(description="More names that `Host` may hold. Makes keys required.")
+        tuple[str, ...],
+        Meta(description="More names to accept in the `Host` header. With any, every request needs a key."),
     ] = ()
-    tls_cert: Annotated[str | None, Meta(description="A PEM certificate chain. Read at start.")] = None
-    tls_key: Annotated[str | None, Meta(description="Its PEM key. Read at start.")] = None
-    keep_alive: Annotated[Seconds, Meta(description="The silence after which a client is sent a ping.")] = (
-        10.0
-    )
+    tls_cert: Annotated[
+        str | None, Meta(description="A PEM file with the certificate chain. A change needs a restart.")
+    ] = None
+    tls_key: Annotated[str | None, Meta(description="A PEM file with its private key.")] = None
+    keep_alive: Annotated[
+        Seconds, Meta(description="Seconds of silence before a client is sent a keep-alive event.")
+    ] = 10.0
 
     def __post_init__(self) -> None:
         if self.host.count(":") == 1 or "/" in self.host:
@@ -37,14 +45,19 @@ class Server(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    base_url: Annotated[Url | None, Meta(description="Needed unless the name is in the catalog.")] = None
-    endpoint: Annotated[str | None, Meta(description="One of the catalog's, such as `china-plan`.")] = None
-    protocol: Annotated[DialectName | None, Meta(description="Unset: `chat`, or what the model needs.")] = (
-        None
-    )
+    base_url: Annotated[
+        Url | None, Meta(description="The API's URL. Needed unless the provider is in the catalog.")
+    ] = None
+    endpoint: Annotated[
+        str | None, Meta(description="A region or plan from the catalog, such as `china-plan`.")
+    ] = None
+    protocol: Annotated[
+        DialectName | None,
+        Meta(description="The API to call. Default: `chat`, unless the model needs another."),
+    ] = None
     api_key: Annotated[
         str | tuple[str, ...] | None,
-        Meta(description="One key or a pool. Unset: the provider's usual variable."),
+        Meta(description="One key, or a list to use in turn. Default: the provider's usual variable."),
     ] = None
     auth: Annotated[
         Annotated[
@@ -63,12 +76,20 @@ class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
             ),
         ]
         | None,
-        Meta(description="An HTTP or SOCKS proxy's URL, or `direct`. Unset: the environment's or system's."),
+        Meta(
+            description="An HTTP or SOCKS proxy's URL, or `direct`. Default: the environment's or system's."
+        ),
     ] = None
-    timeout: Annotated[Seconds, Meta(description="The longest silence, in seconds.")] = 300.0
-    max_retries: Annotated[Count | None, Meta(description="Overrides `retry.max_attempts`, less one.")] = None
-    max_concurrency: Annotated[Positive | None, Meta(description="Further requests wait in turn.")] = None
-    requests_per_minute: Annotated[Positive | None, Meta(description="Further requests wait in turn.")] = None
+    timeout: Annotated[Seconds, Meta(description="Seconds for which the provider may send nothing.")] = 300.0
+    max_retries: Annotated[
+        Count | None, Meta(description="Retries after the first attempt. Overrides `retry.max_attempts`.")
+    ] = None
+    max_concurrency: Annotated[Positive | None, Meta(description="The most calls at once. Others wait.")] = (
+        None
+    )
+    requests_per_minute: Annotated[
+        Positive | None, Meta(description="The most calls in a minute. Others wait.")
+    ] = None
     region: Annotated[str | None, Meta(description="Where it processes data, for GDPR residency.")] = None
     defaults: Annotated[dict[str, Any], Meta(description="Model settings for all of its models.")] = {}
     models: Annotated[dict[str, dict[str, Any] | None], Meta(description="Model settings, by id.")] = {}
@@ -76,23 +97,27 @@ class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Logging(Struct, frozen=True, forbid_unknown_fields=True):
     level: Annotated[
-        Literal["debug", "info", "warning", "error"], Meta(description="`debug` adds bodies, masked.")
+        Literal["debug", "info", "warning", "error"],
+        Meta(description="`debug` adds requests and replies, with secrets removed."),
     ] = "info"
-    file: Annotated[str | None, Meta(description="Unset: `daemon.log` in the state folder.")] = None
+    file: Annotated[
+        str | None, Meta(description="The log file. Default: `daemon.log` in the state folder.")
+    ] = None
     max_bytes: Annotated[Positive, Meta(description="The size at which the file is rotated.")] = 10 << 20
     backups: Annotated[Positive, Meta(description="How many rotated files are kept.")] = 3
     snapshots: Annotated[
-        str | None, Meta(description="A folder for each request and reply, original beside translated.")
+        str | None,
+        Meta(description="A folder in which to save each request and reply, before and after translation."),
     ] = None
 
 
 class Retry(Struct, frozen=True, forbid_unknown_fields=True):
     max_attempts: Annotated[
-        int, Meta(ge=1, le=100, description="Tries at one target, the first included.")
+        int, Meta(ge=1, le=100, description="Attempts at one target, including the first.")
     ] = 3
-    backoff_factor: Annotated[float, Meta(ge=1, le=100, description="Each wait is this times the last.")] = (
-        1.5
-    )
+    backoff_factor: Annotated[
+        float, Meta(ge=1, le=100, description="Multiplies the wait after each retry.")
+    ] = 1.5
     first_delay: Annotated[float, Meta(ge=0, le=60, description="Seconds before the first retry.")] = 0.5
 
 
@@ -101,7 +126,7 @@ class Cache(Struct, frozen=True, forbid_unknown_fields=True):
         Annotated[float, Meta(ge=0)] | None,
         Meta(description="Seconds for which an identical request gets the same reply. Off unless set."),
     ] = None
-    max_bytes: Annotated[Positive, Meta(description="The most that is kept.")] = 64 << 20
+    max_bytes: Annotated[Positive, Meta(description="The size of the cache.")] = 64 << 20
 
 
 class Alerts(Struct, frozen=True, forbid_unknown_fields=True):
@@ -114,13 +139,13 @@ class Alerts(Struct, frozen=True, forbid_unknown_fields=True):
 class SearchSettings(Struct, frozen=True, forbid_unknown_fields=True):
     service: Annotated[
         str | None,
-        Meta(description="Where the route's key buys none: `searxng`, `tavily`, `brave`, `bocha` or `exa`."),
+        Meta(description="The search to use when the provider has none, such as `searxng` or `tavily`."),
     ] = None
     base_url: Annotated[Url | None, Meta(description="Its address. SearXNG needs one.")] = None
-    api_key: Annotated[str | None, Meta(description="Unset: the service's usual variable.")] = None
+    api_key: Annotated[str | None, Meta(description="Its key. Default: the service's usual variable.")] = None
     price: Annotated[
         Annotated[float, Meta(ge=0, le=1000)] | None,
-        Meta(description="USD for one search. Unset: the service's list price."),
+        Meta(description="USD for one search. Default: the service's list price."),
     ] = None
     region: Annotated[str | None, Meta(description="Where it processes data, for GDPR residency.")] = None
 
@@ -134,7 +159,7 @@ class Gates(Struct, frozen=True, forbid_unknown_fields=True):
     ] = ()
     injection: Annotated[
         Literal["off", "audit", "block"],
-        Meta(description="What to do about an injection in a tool result of model traffic."),
+        Meta(description="What to do when a tool result in a model request has a prompt injection."),
     ] = "off"
     record_passed: Annotated[
         bool | None,
@@ -147,11 +172,12 @@ class Gates(Struct, frozen=True, forbid_unknown_fields=True):
 
 class StoreSettings(Struct, frozen=True, forbid_unknown_fields=True):
     url: Annotated[
-        str | None, Meta(description="A `postgresql://` URL, for a team. SQLite unless set. Read at start.")
+        str | None,
+        Meta(description="A `postgresql://` URL, for a team. Default: SQLite. A change needs a restart."),
     ] = None
     secret: Annotated[
         Annotated[str, Meta(min_length=1)] | None,
-        Meta(description="A passphrase that encrypts the store's master key. Read at start."),
+        Meta(description="A passphrase that encrypts the store's master key. A change needs a restart."),
     ] = None
 
     def __post_init__(self) -> None:
@@ -163,17 +189,18 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     server: Server = Server()
     default_model: Annotated[
         str | None,
-        Meta(description="Serves the clients' usual model and `default`. `waystation use` sets it."),
+        Meta(description="The model for clients that ask for their default. `waystation use` sets it."),
     ] = None
     model_mapping: Annotated[
-        dict[str, RouteSpec], Meta(description="From the client's model name to a route.")
+        dict[str, RouteSpec], Meta(description="The route for each model name that a client asks for.")
     ] = {}
     providers: dict[str, ProviderSettings | None] = {}
     providers_from_environment: Annotated[
-        bool, Meta(description="Beside `providers`, also use those that would be found without that section.")
+        bool,
+        Meta(description="Also use the providers found in the environment, as well as those in `providers`."),
     ] = False
     vision_model: Annotated[
-        RouteSpec | None, Meta(description="Describes images for the models that read none.")
+        RouteSpec | None, Meta(description="The model that describes images for text-only models.")
     ] = None
     rules: tuple[RoutingRule, ...] = ()
     profiles: dict[str, Profile] = {}

@@ -30,9 +30,9 @@ Text = Annotated[str, Meta(max_length=2000)] | None
 class CapChanges(Parameters, kw_only=True):
     """What is not given stays as it is."""
 
-    max_usd: Annotated[Amount, about("The most dollars; or `none`.")] = UNSET
-    max_tokens: Annotated[Amount, about("The most tokens, in and out; or `none`.")] = UNSET
-    period: Annotated[Period | None, about("What the caps cover, in UTC. At first: total.")] = None
+    max_usd: Annotated[Amount, about("The cap in dollars, or `none`.")] = UNSET
+    max_tokens: Annotated[Amount, about("The cap in tokens, input plus output, or `none`.")] = UNSET
+    period: Annotated[Period | None, about("How often caps renew, in UTC. A new cap is `total`.")] = None
 
     def with_caps(self, capped: Capped) -> Capped:
         return capped._replace(
@@ -73,7 +73,7 @@ class NewKeyView(KeyView):
 
 
 class CreateKey(KeyChanges, OnStore[NewKeyView]):
-    """Make a key. It is shown this once."""
+    """Make a key. It is shown only once."""
 
     operation = "keys.create"
 
@@ -131,7 +131,7 @@ def _note_refusal(view: KeyView, at: float, needs: Spend) -> None:
 
 
 class UpdateKey(KeyChanges, OnStore[KeyView]):
-    """Change a key's limits. A closed key opens once its cap is above its spend."""
+    """Change a key's limits. A key that is over its cap works again once you raise the cap."""
 
     operation = "keys.update"
 
@@ -143,13 +143,13 @@ class UpdateKey(KeyChanges, OnStore[KeyView]):
 
 
 class RotateKey(OnStore[NewKeyView]):
-    """Give a key a new secret, which is shown this once. Its limits and its spend stay."""
+    """Give a key a new secret, which is shown only once. Its limits and its spend stay."""
 
     operation = "keys.rotate"
 
     name: str
     grace: Annotated[
-        Text, about("How long the old secret still works, such as 12h or 7d. Not at all, unless given.")
+        Text, about("How long the old secret still works, such as 12h or 7d. By default it ends now.")
     ] = None
 
     async def run(self, store: "Store") -> NewKeyView:

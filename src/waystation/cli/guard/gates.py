@@ -39,7 +39,7 @@ def policy(use: Path | None, reset: bool, as_json: bool) -> None:
 @click.argument("judgement", type=click.Choice(["right", "wrong"]))
 @json_option
 def judge(rule: str, judgement: str, as_json: bool) -> None:
-    """Say whether one of RULE's findings was right. From the eleventh, its confidence follows your word."""
+    """Say whether one of RULE's findings was right. After ten judgements, they adjust its confidence."""
     tally = control.run(JudgeRule(rule, wrong=judgement == "wrong"))
     if as_json:
         print_json(tally)

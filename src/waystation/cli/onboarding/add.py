@@ -34,14 +34,16 @@ from waystation.operations.settings.providers import (
 @click.option("--endpoint", help="Try only this region or plan of the vendor's, such as china-plan.")
 @click.option("--model", help="The model to use. Default: the vendor's usual one, or one that it lists.")
 @click.option("--default", "make_default", is_flag=True, help="Make it the default, even if there is one.")
-@click.option("--yes", "-y", is_flag=True, help="Ask nothing but the key. A plan wins over paying per token.")
+@click.option(
+    "--yes", "-y", is_flag=True, help="Ask only for the key, and prefer a plan to paying per token."
+)
 @json_option
 @click.pass_context
 def add(context: click.Context, /, target: str | None, as_json: bool, **options: Any) -> None:
-    """Set a provider up: find the address that takes your key, prove it, and save it.
+    """Set a provider up: find the address that accepts your key, test the key, and save it.
 
     The key comes from a hidden prompt, standard input, or the vendor's usual variable. It is kept in an
-    owner-only file, and not in config.yaml. The proof is a real request for 16 tokens.
+    owner-only file, and not in config.yaml. The test is a real request for 16 tokens.
     """
     added = set_up(target, **options)
     billed = ", on your plan" if added["plan"] else ", paid per token" if _has_plans(added) else ""

@@ -28,7 +28,7 @@ def create(key: NewKeyView, _: object) -> None:
 @parameters(KeyChanges, **_CAPS)
 @json_option
 def import_(usual: KeyChanges, file: BinaryIO, as_json: bool) -> None:
-    """Make a key for each line of FILE, and print them as CSV, this once.
+    """Make a key for each line of FILE, and print them as CSV. They are shown only once.
 
     FILE has one name on each line, or is a table with a `name` column and columns named like these options.
     An option applies wherever the table's cell is empty.

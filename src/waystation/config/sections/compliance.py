@@ -28,7 +28,7 @@ class ComplianceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = None
     ledger_days: Annotated[
         Days | None,
-        Meta(description="Days to keep single attempts. Their sums stay. For ever unless set."),
+        Meta(description="Days to keep each call's ledger row. Totals are always kept. For ever unless set."),
     ] = None
 
     def __post_init__(self) -> None:

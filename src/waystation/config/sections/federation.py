@@ -26,9 +26,9 @@ class BreakerSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
         float,
         Meta(ge=0, le=1, description="Suspend a peer that failed more than this share of an hour's tasks."),
     ] = 0.5
-    min_samples: Annotated[int, Meta(ge=1, description="The fewest tasks on which that share is judged.")] = (
-        10
-    )
+    min_samples: Annotated[
+        int, Meta(ge=1, description="The fewest tasks in an hour for `max_failure_rate` to apply.")
+    ] = 10
     cooldown: Annotated[float, Meta(ge=0, description="Seconds before a suspended peer can come back.")] = (
         1800
     )
@@ -50,7 +50,7 @@ class A2ASettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         str | None,
         Meta(description="A PEM certificate chain. Beyond loopback, `server.tls_cert` unless set."),
     ] = None
-    tls_key: Annotated[str | None, Meta(description="Its PEM key.")] = None
+    tls_key: Annotated[str | None, Meta(description="A PEM file with its private key.")] = None
 
     def __post_init__(self) -> None:
         if self.tls_key and not self.tls_cert:
@@ -63,7 +63,8 @@ class FederationSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
         Meta(description="HOST:PORT to bind, where that differs from the endpoint, as behind a tunnel."),
     ] = None
     mdns: Annotated[
-        bool, Meta(description="Announce this node on the local network and list others. It grants nothing.")
+        bool,
+        Meta(description="Announce this node on the local network, and list others. They get no access."),
     ] = False
     heartbeat: Annotated[
         float, Meta(ge=0.05, le=60, description="Seconds between heartbeats. Three missed ones end a link.")
@@ -73,10 +74,14 @@ class FederationSettings(Struct, frozen=True, kw_only=True, forbid_unknown_field
     ] = 7 * 86_400
     rate: Annotated[
         float,
-        Meta(ge=0.1, le=1e6, description="Messages taken from one peer each second. A faster one is slowed."),
+        Meta(
+            ge=0.1,
+            le=1e6,
+            description="Messages accepted from one peer each second. A faster peer is slowed down.",
+        ),
     ] = 5000
     max_queue_bytes: Annotated[
-        int, Meta(gt=0, description="The most that the outbox holds for one peer, and the inbox from one.")
+        int, Meta(gt=0, description="The size limit of the outbox, and of the inbox, for each peer.")
     ] = 256 << 20
     members_release: Annotated[
         bool, Meta(description="Whether a team's member may send their own held message anyway.")

@@ -15,8 +15,8 @@ class Condition(Struct, frozen=True, forbid_unknown_fields=True):
 
     model: Annotated[str | None, Meta(description="A glob on the model that the client asked for.")] = None
     kind: Annotated[RequestKind | None, Meta(description="What the request is for.")] = None
-    min_tokens: Annotated[int | None, Meta(description="The least input size, estimated.")] = None
-    max_tokens: Annotated[int | None, Meta(description="The greatest input size, estimated.")] = None
+    min_tokens: Annotated[int | None, Meta(description="The input is at least this long.")] = None
+    max_tokens: Annotated[int | None, Meta(description="The input is at most this long.")] = None
     code: Annotated[bool | None, Meta(description="The latest user text has a code block.")] = None
     tools: Annotated[bool | None, Meta(description="Tools are offered.")] = None
     images: Annotated[bool | None, Meta(description="The history holds an image.")] = None
@@ -33,11 +33,13 @@ class RoutingRule(Struct, frozen=True, forbid_unknown_fields=True):
     when: Condition = Condition()
     name: Annotated[str, Meta(description="Shown as the reason for the route.")] = ""
     switch: Annotated[bool, Meta(description="Also move a conversation that is under way.")] = False
-    sticky: Annotated[bool, Meta(description="Keep a conversation after `when` has ceased to hold.")] = True
+    sticky: Annotated[bool, Meta(description="Keep the route even after `when` stops holding.")] = True
 
 
 class Profile(Struct, frozen=True, forbid_unknown_fields=True):
-    directories: Annotated[tuple[str, ...], Meta(description="It applies in and below these.")] = ()
+    directories: Annotated[
+        tuple[str, ...], Meta(description="The directories in and below which it applies.")
+    ] = ()
     model_mapping: Annotated[dict[str, RouteSpec], Meta(description="Tried before the main mapping.")] = {}
     rules: Annotated[tuple[RoutingRule, ...], Meta(description="Tried before the main rules.")] = ()
     providers: Annotated[tuple[str, ...] | None, Meta(description="The only providers allowed.")] = None

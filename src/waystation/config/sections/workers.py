@@ -25,16 +25,14 @@ class Worker(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ]
     directory: Annotated[
         str | None,
-        Meta(description="Where it works, and all that an agent can read. An empty folder unless set."),
+        Meta(description="Its working directory, and all that an agent can read. Default: an empty one."),
     ] = None
     command: Annotated[
         tuple[str, ...],
-        Meta(
-            description="The program and its arguments. For an agent, its program when that is not on PATH."
-        ),
+        Meta(description="The program and its arguments. An agent needs this only if it is not on PATH."),
     ] = ()
     model: Annotated[str, Meta(description="The model name that it asks the router for.")] = DEFAULT_MODEL
-    instructions: Annotated[str, Meta(description="Added to the briefing of an agent or a model.")] = ""
+    instructions: Annotated[str, Meta(description="Added to the prompt of an agent or a model.")] = ""
     env: Annotated[dict[str, str], Meta(description="More environment variables for its process.")] = {}
     write: Annotated[
         bool,

@@ -32,7 +32,7 @@ class DayFilter(AttemptFilter, kw_only=True):
 
 class LogFilter(AttemptFilter, kw_only=True):
     since: Annotated[
-        str | None, Meta(description="From then: 2027-01-31, 2027-01-31T09:00+08:00, today or 12h.")
+        str | None, Meta(description="Start at: 2027-01-31, 2027-01-31T09:00+08:00, today or 12h.")
     ] = None
     zone: Zone = None
     masked: Annotated[bool, Meta(description="Only those in which something was masked.")] = False
