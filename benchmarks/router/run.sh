@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs `peers`, `doors` or `team` in a fresh network namespace that has only loopback. See docs/performance.md.
+# Runs `peers`, `doors` or `team` in a fresh network namespace that has only loopback. See docs/measurements.md.
 script="$(dirname "$0")/$1.py"
 shift
 export BENCH_DIR="${BENCH_DIR:-${TMPDIR:-/tmp}/waystation-bench}" PYTHONDONTWRITEBYTECODE=1

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -9,15 +10,18 @@ import msgspec
 from waystation.catalog.failures import FINISH_CAUSES, classify, without_account
 from waystation.conversation.failure import Failure
 from waystation.conversation.reply import Event, Finish, FinishReason
-from waystation.conversation.request import Json, ToolCall
+from waystation.conversation.request import Json, Reasoning, Text, ToolCall
 from waystation.conversation.usage import Usage
 from waystation.dialects.arguments import parsed
-from waystation.dialects.sse import Framer
+from waystation.dialects.sse import Frame, Framer
 from waystation.dialects.wire import Halves, decode
 
 # What reading a value of the wrong shape raises.
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
 
+_STRING = msgspec.json.Decoder(str).decode
+_LONGEST_FRAME = 2048  # bytes
+_RETRY_EVERY = 16  # reads. Some providers' events have no constant frame, and looking for one takes time
 _CALL_WORDS = (b'"tool_calls"', b'"arguments"', b'"tool_use"', b'"partial_json"')
 _STREAM_START = re.compile(rb"\s*(data|event|):")
 _WHOLE_EVENT = re.compile(rb"\{.*\}|\[DONE\]")
@@ -51,18 +55,44 @@ class ReplyReader(ABC):
         self._notes = notes
         self._keeps_wire = keeps_wire
         self._framer = Framer(self.deltas)
+        self._frame: Frame | None = None  # of the last read, if that was one piece and no more
+        self._kind: type[Text] | type[Reasoning] | None = None  # of that piece. None for a call's arguments
+        self._arguments_so_far: list[str] = []  # the pieces of the call that the last read added to
+        self._misses = 0
         self._halves = Halves()
         self._events: list[Event] = []
         self._by_id: dict[str, ToolCall] = {}
 
     def feed(self, data: bytes) -> list[Event]:
         """The events in the next read of a stream. An empty read is its end."""
+        # Nearly every read of a live stream is the last one with another token in it.
+        if (frame := self._frame) and data.startswith(frame.opening) and data.endswith(frame.closing):
+            try:
+                text = _STRING(data[frame.string])
+            except ValueError:
+                text = ""
+            if text and self._framer.room >= len(data):
+                self._framer.room -= len(data)
+                self.heard += 1
+                self._misses = 0
+                if self._kind:
+                    return [self._kind(text)]
+                self._arguments_so_far.append(text)
+                return []
+        self._frame, self._arguments_so_far = None, []
         if self.over:
             return []
         try:
+            self._misses += 1
+            learns = len(data) < _LONGEST_FRAME and (
+                self._misses < _RETRY_EVERY or not self._misses % _RETRY_EVERY
+            )
+            frame = self._framer.frame_of(data) if learns else None
             payloads = self._framer.feed(data) if data else self._framer.end()
             self.heard += len(payloads)
             self._read_all(payloads)
+            if frame and len(payloads) == 1 and not self.reason:
+                self._learn(frame, data)
             if not data and not self.over:
                 if not self.reason:
                     raise Failure("server", "The provider's stream ended before the answer did.")
@@ -84,6 +114,16 @@ class ReplyReader(ABC):
                 return self.feed(body) + self.feed(b"")
             self._end(provider_failure(200, body))
         return self._take()
+
+    def _learn(self, frame: Frame, data: bytes) -> None:
+        """The frame is trusted only if the full reading made nothing of it but its string."""
+        with suppress(ValueError):
+            text = _STRING(data[frame.string])
+            for kind in (Text, Reasoning):
+                if self._events == [kind(text)]:
+                    self._frame, self._kind = frame, kind
+            if not self._events and self._arguments_so_far[-1:] == [text]:
+                self._frame, self._kind = frame, None
 
     def _read_all(self, payloads: list[bytes]) -> None:
         for payload in payloads:

@@ -1,7 +1,9 @@
 """Server-sent events, framed on bytes so that a read may end anywhere."""
 
 import re
-from itertools import islice
+from itertools import compress, count, islice, repeat
+from operator import and_, itemgetter, not_
+from typing import NamedTuple
 
 import msgspec
 
@@ -25,6 +27,14 @@ def delta_pattern(text: bytes, arguments: bytes, after: bytes) -> re.Pattern[byt
     return re.compile(rb'(?:%b|(%b)(?!%b))"((?:[^"\\\n]++|\\.)*+)"%b\Z' % (text, arguments, _OPENS, after))
 
 
+class Frame(NamedTuple):
+    """The bytes of an event around the one string that it adds. The string's quotes are part of them."""
+
+    opening: bytes
+    closing: bytes
+    string: slice  # of an event in this frame, with the quotes
+
+
 class Framer:
     """Turns reads into the data of whole events. Comments and events with no data are left out."""
 
@@ -33,11 +43,11 @@ class Framer:
         self._deltas = deltas
         self._held = bytearray()
         self._after_cr = False
-        self._room = MAX_STREAM_BYTES
+        self.room = MAX_STREAM_BYTES
 
     def feed(self, data: bytes) -> list[bytes]:
-        self._room -= len(data)
-        if self._room < 0:
+        self.room -= len(data)
+        if self.room < 0:
             raise Failure("server", "The provider's stream went on for more than 256 MB.")
         if self._after_cr or b"\r" in data:
             data = self._plain_line_ends(data)
@@ -60,6 +70,15 @@ class Framer:
             if (payload := block[6:] if block[:7] == b"data: {" and 10 not in block else _data(block))
         ]
 
+    def frame_of(self, data: bytes) -> Frame | None:
+        """If `data` is a whole event that only adds a string, and nothing is held before it."""
+        if not self._deltas or self._held or not data.endswith((b"\n\n", b"\r\n\r\n")):
+            return None
+        if not (found := self._deltas.search(data.rstrip(b"\r\n"))):
+            return None
+        start, end = found.span(2)
+        return Frame(data[:start], data[end:], slice(start - 1, end + 1 - len(data)))
+
     def end(self) -> list[bytes]:
         """The last event, if the stream ended without its blank line."""
         return self.feed(b"\n\n\n")
@@ -80,16 +99,21 @@ def _join_runs(blocks: list[bytes], deltas: re.Pattern[bytes]) -> None:
             return
         if first := deltas.search(blocks[at]):
             opening, closing = blocks[at][: first.start(2)], blocks[at][first.end(2) :]
-            inside, strings = slice(len(opening), -len(closing)), []
-            for block in islice(blocks, at, None):
-                if not (block.startswith(opening) and block.endswith(closing)):
-                    break
-                strings.append(block[inside])
+            strings = _run(blocks[at:], opening, closing)
             if _can_join(strings, of_arguments=bool(first[1])):
                 blocks[at : at + len(strings)] = [b"".join([opening, *strings, closing])]
             else:
                 at += len(strings) - 1
         at += 1
+
+
+def _run(blocks: list[bytes], opening: bytes, closing: bytes) -> list[bytes]:
+    """What lies between `opening` and `closing`, for as many blocks as have both."""
+    framed = map(
+        and_, map(bytes.startswith, blocks, repeat(opening)), map(bytes.endswith, blocks, repeat(closing))
+    )
+    length = next(compress(count(), map(not_, framed)), len(blocks))
+    return list(map(itemgetter(slice(len(opening), -len(closing))), islice(blocks, length)))
 
 
 def _can_join(strings: list[bytes], of_arguments: bool) -> bool:

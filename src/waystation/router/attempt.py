@@ -22,7 +22,7 @@ from waystation.router.mend.reply import Mender
 from waystation.router.restoring import Restoring
 from waystation.router.routing.conversations import Conversation, prefix_of, rewords_last, why_cache_misses
 from waystation.router.upstream.client import ProviderClient, endpoint
-from waystation.router.upstream.relay import Deliver, Relay, has_content
+from waystation.router.upstream.relay import Recipient, Relay, has_content
 from waystation.router.upstream.response import NETWORK_CODES, ProviderResponse
 from waystation.slices import in_slices
 
@@ -98,9 +98,9 @@ class Attempt:
             self.extends = not change
             self.cache_miss = "" if change and rewords_last(sent, self.prefix) else change
 
-    async def run(self, client: ProviderClient, deliver: Deliver | None) -> list[Event]:
+    async def run(self, client: ProviderClient, recipient: Recipient | None) -> list[Event]:
         """Deliver all but the reply's last events, and return those. Raises Failure."""
-        self._deliver, self.called = deliver, True
+        self._recipient, self.called = recipient, True
         url = endpoint(self.target.provider, self.target.model_id, self.context.request.stream)
         # The provider may yet have billed what a dead connection took. A cap needs a reservation for each.
         resend = not (self.context.key and self.context.key.capped)
@@ -114,9 +114,9 @@ class Attempt:
             begun = bool(self.first_token or self._reader.usage or self._reader.open_arguments())
             # A request that was sent may be billed, unless the provider declined it or never got it.
             self.billable &= begun or not (last.reported or last.code in NETWORK_CODES)
-            if deliver and self.context.request.stream and has_content(events):
+            if recipient and self.context.request.stream and has_content(events):
                 self.delivered = True
-                await deliver(events[:-1])
+                recipient.send(events[:-1])
             raise last
         assert isinstance(last, Finish)
         last.usage = self._final_usage = self._usage(finished=True)
@@ -149,7 +149,7 @@ class Attempt:
             body = await response.read_all()
             return self._pass_on(self._reader.whole(body), body)
         self.streamed = True
-        relay = Relay(response, self._reader, self._pass_on, self._deliver)
+        relay = Relay(response, self._reader, self._pass_on, self._recipient)
         try:
             return await relay.run()
         finally:
@@ -158,7 +158,9 @@ class Attempt:
     def _pass_on(self, events: list[Event], data: bytes) -> list[Event]:
         if self.received is not None:
             self.received.append(data)
-        if self.first_token is None and events and type(events[0]) is not Failure:
+        if not events:
+            return events
+        if self.first_token is None and type(events[0]) is not Failure:
             self.first_token = time.perf_counter() if self._reader.over or has_content(events) else None
         return self.restoring.feed(self.mender.feed(events))
 

@@ -16,7 +16,7 @@ from waystation.gates.placeholders import Correction
 from waystation.guard.masking import Masked
 from waystation.router.context import RequestContext
 from waystation.router.mend.text import TextFilter, as_text
-from waystation.router.upstream.relay import Deliver
+from waystation.router.upstream.relay import Recipient
 
 if TYPE_CHECKING:
     from waystation.guard.restore.restorer import Restorer
@@ -46,7 +46,7 @@ class Restoring(TextFilter):
 
     def feed(self, events: list[Event]) -> list[Event]:
         """A reply's calls all come together, with its `Finish`."""
-        if not self._masked.issued and ToolCall not in map(type, events):  # nearly every read of a stream
+        if not self._masked.issued and (not events or type(events[-1]) is Text):  # nearly every read
             return events
         calls = [event for event in events if type(event) is ToolCall]
         # With nothing masked there is still a made-up placeholder in a call to catch.
@@ -71,10 +71,10 @@ class Restoring(TextFilter):
     def other(self, event: Event) -> list[Event]:
         return [*as_text(self._restorer.flush()), event]
 
-    async def ask_again(self, reply: list[Event], deliver: Deliver | None) -> bool:
+    def ask_again(self, reply: list[Event], recipient: Recipient | None) -> bool:
         """If there are corrections and tries left, add the masked `reply` and them to the request.
 
-        `deliver` is given if the client has the start of the reply, which the next one then continues.
+        `recipient` is given if the client has the start of the reply, which the next one then continues.
         """
         context = self._context
         if not self.corrections or context.corrections >= MOST_CORRECTIONS:
@@ -92,8 +92,8 @@ class Restoring(TextFilter):
         ]
         context.request.recent += 2
         context.corrections += 1
-        if deliver and self._last_words:
-            await deliver(self._last_words)
+        if recipient and self._last_words:
+            recipient.send(self._last_words)
         return True
 
     def _with_calls_restored(self, events: list[Event], calls: list[ToolCall]) -> list[Event]:

@@ -40,7 +40,7 @@ from waystation.router.routing.health import Health
 from waystation.router.routing.plan import Plan
 from waystation.router.search.searcher import NO_SERVICE, Searcher, SearchPlan, plan_search
 from waystation.router.upstream.client import Upstream
-from waystation.router.upstream.relay import Deliver
+from waystation.router.upstream.relay import Recipient
 from waystation.store.audit.chain import CONCERNING
 from waystation.store.ledger.row import LedgerRow
 from waystation.store.store import Store
@@ -97,8 +97,8 @@ class Router:
         await self.inspector.close()
         self.trace.flush()
 
-    async def answer(self, context: RequestContext, deliver: Deliver | None = None) -> list[Event]:
-        """Returns the reply, less what `deliver` was given as it came. Raises Failure."""
+    async def answer(self, context: RequestContext, recipient: Recipient | None = None) -> list[Event]:
+        """Returns the reply, less what `recipient` was given as it came. Raises Failure."""
         dialect = context.request.dialect
         CONCERNING.set((context.id, context.key_id))
         self._keep_default(context)
@@ -118,7 +118,7 @@ class Router:
                 if query := query_in(context.request):
                     return search_reply(Searched(query.text, error=NO_SERVICE))
                 return [Text(NO_SERVICE), Finish("stop", Usage())]
-            return await self._follow(context, conversation, route, reason, deliver)
+            return await self._follow(context, conversation, route, reason, recipient)
         except Failure as failure:
             if failure.cause == "overflow" and (full := _window_full(context, conversation, route)):
                 return [full]
@@ -170,10 +170,10 @@ class Router:
         return attempt, list(dict.fromkeys(target for target, _ in candidates)), reason
 
     async def answer_at(
-        self, target: Target, context: RequestContext, reason: str, deliver: Deliver, observer: Observer
+        self, target: Target, context: RequestContext, reason: str, recipient: Recipient, observer: Observer
     ) -> list[Event]:
         """As `answer`, but from this very target: no rule applies, and there is no fallback."""
-        return await self._follow(context, Conversation(turn=0), ((target,),), reason, deliver, observer)
+        return await self._follow(context, Conversation(turn=0), ((target,),), reason, recipient, observer)
 
     async def describers(self, context: RequestContext | None, target: Target) -> tuple[Route, Health]:
         """The models that describe images for this target, and the cooldowns that they go by."""
@@ -202,7 +202,7 @@ class Router:
         conversation: Conversation,
         route: Route,
         reason: str,
-        deliver: Deliver | None,
+        recipient: Recipient | None,
         observer: Observer | None = None,
         health: Health | None = None,
     ) -> list[Event]:
@@ -234,7 +234,7 @@ class Router:
                 if observer:
                     observer.admit(attempt)
                 await self._meter.begin(attempt, number, reason, reservation)
-                events = await attempt.run(self.upstream.client(plan.target.provider), deliver)
+                events = await attempt.run(self.upstream.client(plan.target.provider), recipient)
                 overflow.check_uncut(attempt)
             except Refusal as refusal:
                 failure = wording.from_refusal(refusal)
@@ -270,8 +270,8 @@ class Router:
                 corrected = context.corrections or attempt.restoring.corrections
                 if cache_key and _is_complete(events[-1]) and not corrected:
                     cache.put(cache_key, attempt.target, [*attempt.mender.sent[:-1], events[-1]])
-                if not await attempt.restoring.ask_again(
-                    attempt.mender.sent, deliver if attempt.delivered else None
+                if not attempt.restoring.ask_again(
+                    attempt.mender.sent, recipient if attempt.delivered else None
                 ):
                     return events
                 delay = 0

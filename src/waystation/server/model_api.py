@@ -27,7 +27,7 @@ async def converse(dialect: DialectName, station: Station, request: HttpRequest)
         )
     stream = ClientStream(request, writer, station.config.settings.server.keep_alive, context.id)
     try:
-        events = await station.router.answer(context, stream.send)
+        events = await station.router.answer(context, stream)
     except Failure as failure:
         # Codex knows an overflow only as an event. Claude Code knows it only as a status.
         if not stream.opened and not (dialect == "responses" and failure.cause == "overflow"):

@@ -4,7 +4,9 @@ import asyncio
 import math
 import time
 from contextlib import suppress
+from typing import cast
 
+from aiohttp.http import StreamWriter
 from aiohttp.web import StreamResponse
 
 from waystation.client_profiles import ANY_CLIENT, ClientProfile
@@ -18,6 +20,7 @@ from waystation.server.http import HttpRequest, Response, json_response
 
 LONGEST_RETRY_AFTER = 60  # Claude Code gives up on a longer one
 UNREAD_KEEP_ALIVES = 30  # a client that reads nothing for so many is dropped, to free its provider call
+MOST_UNREAD = 64 << 10  # bytes, past which asyncio has a writer wait
 _STATUSES: dict[FailureCause, int] = {
     "auth": 401,
     "billing": 402,
@@ -65,11 +68,13 @@ class ClientStream:
     def __init__(self, request: HttpRequest, writer: ReplyWriter, keep_alive: float, request_id: str) -> None:
         self._request = request
         self._writer = writer
+        self._out = cast(StreamWriter, request.raw.writer)
+        self._transport = request.raw.transport
         self._response = _EventStream(headers={**_STREAM_HEADERS, "x-request-id": request_id})
         if not request.keeps_connection:
             self._response.force_close()
         self._written_at = time.monotonic()
-        self._pinging = asyncio.create_task(self._keep_alive(keep_alive))
+        self._timer = asyncio.get_running_loop().call_later(keep_alive, self._keep_alive, keep_alive)
 
     @property
     def opened(self) -> bool:
@@ -81,38 +86,48 @@ class ClientStream:
         transport = self._request.raw.transport
         return bool(transport and transport.get_write_buffer_size())
 
-    async def send(self, events: list[Event]) -> None:
-        """Waits while the client is slow to read, which makes the provider wait too."""
-        await self._write(self._writer.stream(events))
+    def send(self, events: list[Event]) -> bool:
+        """Returns whether there is room for more."""
+        return self._write(self._writer.stream(events))
+
+    async def drain(self) -> None:
+        with suppress(ConnectionError):
+            await self._out.drain()
+        if not self._transport or self._transport.is_closing():
+            raise asyncio.CancelledError  # the client has hung up
 
     async def end(self, events: list[Event]) -> StreamResponse:
         with suppress(ConnectionError):
-            await self._open()
+            self._request.streaming = True
+            await self._response.prepare(self._request.raw)
             await self._response.write_eof(self._writer.stream(events))
         return self._response
 
     def stop_keeping_alive(self) -> None:
-        self._pinging.cancel()
-        del self._pinging  # its traceback leads back here, and that cycle would hold the whole exchange
+        self._timer.cancel()
+        del self._timer  # it leads back here, and that cycle would hold the whole exchange
 
-    async def _open(self) -> None:
-        self._request.streaming = True
-        await self._response.prepare(self._request.raw)
-
-    async def _write(self, data: bytes) -> None:
+    def _write(self, data: bytes) -> bool:
+        """It is called outside any task, as the provider's bytes arrive, so it cannot await aiohttp."""
         self._written_at = time.monotonic()
         try:
             if not self._request.streaming:
-                await self._open()
-            await self._response.write(data)
+                self._request.streaming = True
+                next(self._response.prepare(self._request.raw).__await__(), None)  # neither of these waits
+                next(self._out.write(data, drain=False).__await__(), None)
+            elif data and self._out.chunked:
+                self._out._write_chunked_payload(data)
+            else:
+                self._out._write(data)
         except ConnectionError:
-            raise asyncio.CancelledError from None  # the client has hung up
+            return False
+        return self._transport is not None and self._transport.get_write_buffer_size() <= MOST_UNREAD
 
-    async def _keep_alive(self, interval: float) -> None:
-        while transport := self._request.raw.transport:
-            idle = time.monotonic() - self._written_at
-            if idle >= interval and not self.unread:
-                await self._write(self._writer.keep_alive())
-            elif idle >= interval * UNREAD_KEEP_ALIVES:
-                transport.abort()
-            await asyncio.sleep(interval - idle if idle < interval else interval)
+    def _keep_alive(self, interval: float) -> None:
+        idle = time.monotonic() - self._written_at
+        if idle >= interval and not self.unread:
+            self._write(self._writer.keep_alive())
+        elif idle >= interval * UNREAD_KEEP_ALIVES and self._transport:
+            self._transport.abort()
+        delay = interval - idle if idle < interval else interval
+        self._timer = asyncio.get_running_loop().call_later(delay, self._keep_alive, interval)

@@ -25,7 +25,8 @@ class OpenCalls:
         self._by_id: dict[str, _OpenCall] = {}
         self._by_index: dict[int | str | None, _OpenCall] = {}
 
-    def add(self, fragment: Fragment, whole: bool) -> None:
+    def add(self, fragment: Fragment, whole: bool) -> list[str]:
+        """Returns the pieces of the arguments of the fragment's call."""
         function, index, call_id = fragment.function or fragment, fragment.index, str(fragment.id or "")
         call = None if whole else self._continued(call_id, index, function)
         if call is None:
@@ -42,6 +43,7 @@ class OpenCalls:
         call.signature = fragment.extra_content or call.signature
         if arguments := function.arguments:
             call.pieces.append(arguments if type(arguments) is str else dumps(arguments))
+        return call.pieces
 
     def finished(self, cut_off: bool) -> list[tuple[ToolCall, Json | None]]:
         """Each call, with its signature."""

@@ -126,7 +126,7 @@ class ChatReader(ReplyReader):
             self._content(Text, text)
         if calls := delta.tool_calls:
             for fragment in calls if isinstance(calls, list) else [calls]:
-                self._open.add(fragment, whole)
+                self._arguments_so_far = self._open.add(fragment, whole)
         elif delta.function_call:
             self._open.add(Fragment(index=0, function=delta.function_call), whole)
         if delta.encrypted_content:

@@ -19,6 +19,7 @@ class ChatWriter(ReplyWriter):
         self._head = {"id": new_id("chatcmpl-"), "created": int(time.time()), "model": request.model}
         self._older_form = request.single_call
         self._started = False
+        self._around_text: tuple[bytes, ...] = ()  # the bytes of a chunk before and after its text
         self._calls = 0
         self._signatures: list[Json | None] = []
 
@@ -53,6 +54,11 @@ class ChatWriter(ReplyWriter):
         return self.stream([]) + self._chunk({})
 
     def stream(self, events: list[Event]) -> bytes:
+        if self._around_text and len(events) == 1 and type(events[0]) is Text:  # nearly every call
+            return encode(events[0].text).join(self._around_text)
+        if not self._started:
+            before, _, after = self._chunk({"content": 0}).rpartition(b"0")
+            self._around_text = before, after
         opening = b"" if self._started else self._chunk({"role": "assistant", "content": ""})
         self._started = True
         return opening + b"".join([self._event(event) for event in events])

@@ -84,6 +84,7 @@ class MessagesReader(ReplyReader):
                 piece = delta.get("partial_json") or delta.get("signature") or delta.get("content") or ""
                 block, pieces = self._open[index]
                 pieces.append("" + piece)
+                self._arguments_so_far = pieces
                 put(block, encrypted_content=delta.get("encrypted_content"))
 
     def _text(self, text: str | None) -> None:

@@ -11,7 +11,7 @@ from waystation.conversation.request import Json, Native, Reasoning, Request, Te
 from waystation.dialects import carried
 from waystation.dialects.responses.write_request import call_item
 from waystation.dialects.sse import named_event
-from waystation.dialects.wire import merged, new_id
+from waystation.dialects.wire import encode, merged, new_id
 from waystation.dialects.writer import ReplyWriter
 
 _CUT_SHORT = {"length": "max_output_tokens", "filter": "content_filter"}
@@ -19,6 +19,11 @@ _CUT_SHORT = {"length": "max_output_tokens", "filter": "content_filter"}
 _ERROR_CODES = {"overflow": "context_length_exceeded", "rate": "rate_limit_exceeded"}
 # A provider that is later sent the item checks the start of its id.
 _CALL_PREFIXES = {"function": "fc_", "custom": "ctc_", "search": "tsc_"}
+
+_TEXT_DELTA = (
+    b'event: response.output_text.delta\ndata: {"type":"response.output_text.delta","sequence_number":%d,'
+    b'"item_id":%b,"output_index":%d,"content_index":0,"delta":%b,"logprobs":[]}\n\n'
+)
 
 
 class ResponsesWriter(ReplyWriter):
@@ -57,6 +62,17 @@ class ResponsesWriter(ReplyWriter):
         return opening + self.stream([])
 
     def stream(self, events: list[Event]) -> bytes:
+        if (
+            len(events) == 1 and type(text := events[0]) is Text and type(self._piece) is Text
+        ):  # nearly always
+            self._pieces.append(text.text)
+            self._sequence += 1
+            return _TEXT_DELTA % (
+                self._sequence - 1,
+                encode(self._item["id"]),
+                len(self._output),
+                encode(text.text),
+            )
         if self._sequence == 0:
             self._emit("created", response=self._response)
             self._emit("in_progress", response=self._response)

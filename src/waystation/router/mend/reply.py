@@ -30,8 +30,12 @@ class Mender:
             self._filters.append(Stops(request.stop))
         self._calls: list[ToolCall] = []  # held until it is known how the reply ends
         self._answered = False
+        self._passes_text = False  # as it is, since no filter is looking for anything
 
     def feed(self, events: list[Event]) -> list[Event]:
+        if self._passes_text and len(events) == 1 and type(events[0]) is Text:  # nearly every read
+            self.sent += events
+            return events
         if self._request.warms_cache:  # a provider that cannot do only that was asked for one token
             events = [event for event in events if isinstance(event, Finish | Failure)]
         for text_filter in self._filters:
@@ -50,6 +54,7 @@ class Mender:
         except Failure as failure:
             out.append(failure)
         self.sent += out
+        self._passes_text = self._answered and all(text_filter.done for text_filter in self._filters)
         return out
 
     def output_tokens(self) -> int:

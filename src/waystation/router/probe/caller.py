@@ -59,6 +59,15 @@ class Exchange:
         return [part for part in self.parts if type(part) is ToolCall]
 
 
+class _Collected(list[Event]):
+    def send(self, events: list[Event]) -> bool:
+        self.extend(events)
+        return True
+
+    async def drain(self) -> None:
+        pass
+
+
 class Caller:
     def __init__(self, router: Router, target: Target) -> None:
         self.target = target  # with every change that its answers have called for
@@ -93,15 +102,11 @@ class Caller:
         )
         context = RequestContext(request, {}, 4 * tokens.in_request(request), None)
         context.kind, context.conversation = "side", self._conversation
-        events: list[Event] = []
-
-        async def deliver(more: list[Event]) -> None:
-            events.extend(more)
-
+        events = _Collected()
         seconds = LOCAL_SECONDS if is_local else HOSTED_SECONDS
         try:
             async with asyncio.timeout(seconds):
-                events.extend(await self._router.answer_at(self.target, context, "a probe", deliver, self))
+                events.extend(await self._router.answer_at(self.target, context, "a probe", events, self))
         except TimeoutError:
             raise Failure("timeout", f"No whole answer came in {seconds} s.") from None
         except Refusal as refusal:

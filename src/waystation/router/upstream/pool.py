@@ -9,11 +9,12 @@ import errno
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
-from types import SimpleNamespace
+from contextvars import ContextVar
 
 from yarl import URL
 
 from waystation.conversation.failure import Failure
+from waystation.net.body import Tap
 from waystation.net.client import NETWORK_ERRORS, aiohttp, diagnose, open_session
 from waystation.router.upstream.response import ProviderResponse, broken, network_failure
 
@@ -38,10 +39,10 @@ class _Sending:
 
     def connected(self, reused: bool) -> None:
         self.began, self.reused = time.monotonic(), reused
-        # aiohttp's own timeout starts only once the body is sent, and a frozen server never takes it.
+        # It covers the sending too, since a frozen server never takes the body.
         self.deadline.reschedule(asyncio.get_running_loop().time() + self._timeout)
-        # aiohttp connects twice for a GET that it retries. Its response keeps this object, which must not
-        # keep the request's body alive through the callback.
+        # aiohttp connects twice for a GET that it retries. A new connection keeps this object in its context,
+        # and must not keep the request's body alive through the callback.
         on_sent, self._on_sent = self._on_sent, lambda: None
         on_sent()
 
@@ -64,19 +65,24 @@ async def _in_pieces(body: bytes) -> AsyncIterator[bytes]:
         await asyncio.sleep(0)
 
 
-async def _on_connection(session: object, context: SimpleNamespace, event: object) -> None:
-    context.trace_request_ctx.connected(isinstance(event, aiohttp.TraceConnectionReuseconnParams))
+_SENDING: ContextVar[_Sending] = ContextVar("sending")
+
+
+class _Request(aiohttp.ClientRequest):
+    """aiohttp's tracing would tell of the connection too, but costs a tenth of a small request."""
+
+    async def send(self, conn: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
+        if not (reused := bool(Tap.of(conn))):
+            Tap(conn.protocol)
+        _SENDING.get().connected(reused)
+        return await super().send(conn)
 
 
 class _Session:
     """It closes once it has been discarded and its last call has ended."""
 
-    def __init__(self, url: URL, proxy: str | None, timeout: float) -> None:
-        trace = aiohttp.TraceConfig()
-        trace.on_connection_create_end.append(_on_connection)
-        trace.on_connection_reuseconn.append(_on_connection)
-        limits = aiohttp.ClientTimeout(sock_read=timeout)
-        self.http = open_session(url, proxy, timeout=limits, trace_configs=[trace])
+    def __init__(self, url: URL, proxy: str | None) -> None:
+        self.http = open_session(url, proxy, timeout=aiohttp.ClientTimeout(), request_class=_Request)
         self.clock_gap = time.time() - time.monotonic()
         self._users = 1  # the pool itself is the first
 
@@ -152,6 +158,7 @@ class Pool:
             headers = {**headers, "content-length": str(len(body))}
         while True:
             session, sending = self._current().acquire(), _Sending(on_sent, self._timeout)
+            token = _SENDING.set(sending)
             try:
                 async with sending.deadline:
                     # A redirect would take the key to a host that nobody configured.
@@ -161,7 +168,6 @@ class Pool:
                         data=_in_pieces(body) if body and len(body) > LARGEST_WRITE else body,
                         headers=headers,
                         allow_redirects=False,
-                        trace_request_ctx=sending,
                     )
             except NETWORK_ERRORS as error:
                 session.release()
@@ -174,13 +180,15 @@ class Pool:
                 if sending.unanswered and session is self._session:
                     self.discard()  # a client that gave up will ask again
                 raise
+            finally:
+                _SENDING.reset(token)
 
     def _current(self) -> _Session:
         # Idle connections expire by the monotonic clock, which stands still while the machine sleeps.
         if self._session and time.time() - time.monotonic() > self._session.clock_gap + SLEEP_SECONDS:
             self.discard()
         if self._session is None:
-            self._session = _Session(self._url, self._proxy, self._timeout)
+            self._session = _Session(self._url, self._proxy)
         return self._session
 
     def _failure(self, error: Exception, sending: _Sending) -> Failure:

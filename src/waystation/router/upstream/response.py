@@ -8,7 +8,8 @@ from email.utils import parsedate_to_datetime
 
 from waystation.conversation.failure import Failure
 from waystation.dialects.reader import provider_failure
-from waystation.net.client import NETWORK_ERRORS, aiohttp
+from waystation.net.body import Body, Take
+from waystation.net.client import aiohttp
 
 MAX_REPLY_BYTES = 64 << 20
 HEARTBEAT_TIMEOUTS = 10  # heartbeats alone keep a call alive for this many times its `timeout`
@@ -31,21 +32,32 @@ class ProviderResponse:
         self.timeout = timeout
         self.broke = False  # the connection failed, so the others to this provider are suspect
         self._raw = raw
+        self._body = Body(raw, timeout)
         self._begun = self.status >= 300
 
     async def read(self) -> bytes:
         """All of the body that has arrived, decompressed, or nothing at its end."""
-        try:
-            data = await _read_arrived(self._raw.content)
-        except NETWORK_ERRORS as error:
-            self.broke = True
-            raise broken(error, self.timeout) from error
+        arrived: list[bytes] = []
+        await self._follow(lambda data: bool(arrived.append(data)))  # type: ignore[func-returns-value]
+        [data] = arrived
         if not self._begun and not data.isspace():
             self._begun = True
             if _MARKUP.match(data):  # the content type is no guide, as some relays call their JSON text/html
                 advice = f"{_CHECK_URL} If that is right, the network may want you to sign in."
                 raise network_failure("not_an_api", f"It answered with {_page(data)}, not an API. {advice}")
         return data
+
+    async def follow(self, take: Take) -> None:
+        """Give `take` one or more reads, as they arrive, for as long as it wants them."""
+        if self._begun:
+            await self._follow(take)
+        else:
+            take(await self.read())
+
+    async def _follow(self, take: Take) -> None:
+        if error := await self._body.follow(take):
+            self.broke = True
+            raise broken(error, self.timeout) from error
 
     async def read_all(self, most: int = MAX_REPLY_BYTES) -> bytes:
         pieces, size, began = [], 0, time.monotonic()
@@ -90,7 +102,7 @@ def network_failure(code: str, message: str) -> Failure:
     return Failure("forbidden", message, code=code)
 
 
-def broken(error: Exception, timeout: float) -> Failure:
+def broken(error: BaseException, timeout: float) -> Failure:
     """What an error means once the request has been sent."""
     if isinstance(error, TimeoutError):
         return Failure("timeout", f"It was silent for {timeout:g} s, which is its `timeout`.")
@@ -99,24 +111,6 @@ def broken(error: Exception, timeout: float) -> Failure:
     if isinstance(error, aiohttp.ClientResponseError):
         return Failure("server", "Its answer is not valid HTTP. Check the scheme and port of its `base_url`.")
     return Failure("server", "The connection broke before the answer ended.")
-
-
-async def _read_arrived(content: aiohttp.StreamReader) -> bytes:
-    """`content.readany()`, less two faults for which aiohttp has no public remedy.
-
-    It restarts its parser for each buffered chunk, which costs a tenth of an agent's turn. And once the
-    connection has broken, it withholds what came before.
-    """
-    if content.at_eof():
-        return b""
-    buffer = content._buffer
-    if not (buffer or content.exception()):
-        await content._wait("readany")
-    if len(buffer) > 1:
-        joined = b"".join(buffer)
-        buffer.clear()
-        buffer.append(joined)
-    return buffer.pop() if buffer and content.exception() else await content.readany()
 
 
 def _page(body: bytes) -> str:
