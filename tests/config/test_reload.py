@@ -88,20 +88,18 @@ async def test_no_beginning_of_the_file_loosens_anything(home, last):
 async def test_nor_does_the_beginning_of_a_new_version(watched):
     new = LOOSE.replace("  lab:", "  more: {base_url: 'http://more.invalid/v1'}\n  lab:")
     assert "more" not in (await watched.settings(new)).providers
-    assert "cut short" in watched.watcher.problem and "profiles" in watched.errors[0].message
     assert (await watched.settings("logging: {level: info}\n" + LOOSE)).profiles
     assert "more" in (await watched.settings(new + STRICT.removeprefix(LOOSE))).providers
     assert watched.watcher.problem is None
 
 
 async def test_a_missing_or_emptied_file_changes_nothing(watched, monkeypatch):
-    monkeypatch.setattr(watch, "REPLACED_SECONDS", 0)
-    write_private(watched.path, b"# soon\n")
+    monkeypatch.setattr(watch, "GROWING_SECONDS", 0)
+    write_private(watched.path, b"\n")
     assert (await watched.settings()).compliance
     watched.path.unlink()
     assert (await watched.settings()).compliance
-    assert (await watched.settings(LOOSE)).compliance
-    assert len(watched.errors) == 3, "each is reported once"
+    assert len(watched.errors) == 2, "each is reported once"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of a writer")
@@ -126,10 +124,46 @@ async def test_a_removal_that_is_plainly_meant_is_taken(watched, text):
     assert not (await watched.settings(text)).profiles
 
 
-async def test_so_is_one_that_is_renamed_into_place(watched, monkeypatch):
+@pytest.mark.parametrize(
+    "text",
+    [
+        LOOSE,
+        LOOSE.rstrip(),
+        LOOSE + "  ",
+        LOOSE.replace("\n", "\r\n").encode("utf-16"),
+        "".join(f"# {line}" for line in STRICT.splitlines(keepends=True)),
+    ],
+    ids=["plain", "no last line break", "an editor's indent", "Notepad", "commented out"],
+)
+async def test_deleting_the_last_lines_in_place_takes_effect_after_a_moment(watched, monkeypatch, text):
+    assert (await watched.settings(text)).profiles
+    monkeypatch.setattr(watch, "GROWING_SECONDS", 0)
+    assert not (await watched.settings()).profiles
+    assert not watched.errors
+
+
+@pytest.mark.parametrize("cut", ["", "      - /srv/tw", "  - use: lab"])
+async def test_a_file_that_breaks_off_is_never_taken(watched, monkeypatch, cut):
+    monkeypatch.setattr(watch, "GROWING_SECONDS", 0)
+    assert (await watched.settings(STRICT[: STRICT.index(cut) + len(cut)])).compliance
+    assert "cut short" in watched.watcher.problem
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells of a writer")
+async def test_nor_is_one_whose_writer_pauses_however_long(watched, monkeypatch):
+    monkeypatch.setattr(watch, "GROWING_SECONDS", 0)
+    monkeypatch.setattr("waystation.config.document.WRITER_SECONDS", 0)
+    with watched.path.open("w") as file:
+        file.write(LOOSE)
+        file.flush()
+        assert (await watched.settings()).profiles
+    assert not (await watched.settings()).profiles
+
+
+async def test_a_removal_is_taken_if_it_is_renamed_into_place(watched, monkeypatch):
     write_private(watched.path, LOOSE.encode())
     assert (await watched.settings()).profiles
-    monkeypatch.setattr(watch, "REPLACED_SECONDS", 0)
+    monkeypatch.setattr(watch, "GROWING_SECONDS", 0)
     assert not (await watched.settings()).profiles
 
 

@@ -1,5 +1,6 @@
 """The default table, a user's policy file, the vault and calibration."""
 
+import asyncio
 import base64
 import re
 
@@ -7,6 +8,7 @@ import pytest
 from support.secrets import HEX, UPPER, Maker
 from support.waiting import eventually
 
+from waystation.config import watch
 from waystation.config.load import load
 from waystation.errors import Refusal
 from waystation.gates.policy import PEERS
@@ -118,7 +120,7 @@ async def test_edits_take_effect_and_the_last_good_policy_stays(guard, tmp_path,
 
 
 @pytest.mark.parametrize("kept", [0, 1, 2], ids=["empty", "heading", "half"])
-async def test_a_policy_that_is_saved_in_place_never_stops_masking(open_guard, home, caplog, kept):
+async def test_a_policy_that_is_saved_in_place_never_stops_masking(open_guard, home, kept):
     lines = ["patterns:\n", "  - {type: a, pattern: 'A-\\d{6}'}\n", "  - {type: b, pattern: 'B-\\d{6}'}\n"]
     guard = await open_guard(policy="".join(lines))
 
@@ -126,12 +128,20 @@ async def test_a_policy_that_is_saved_in_place_never_stops_masking(open_guard, h
         return (await guard.mask({"input": "A-123456 B-123456 C-123456"}, "p")).types
 
     (home / "policy.yaml").write_text("".join(lines[:kept]))
-    await eventually(lambda: "cut short" in caplog.text)
+    await asyncio.sleep(3 * watch.POLL_SECONDS)
     guard.configure(load(None, {}))  # as when the settings are reloaded meanwhile
     assert await types() == ("a", "b")
     (home / "policy.yaml").write_text("".join(lines) + "  - {type: c, pattern: 'C-\\d{6}'}\n")
     await eventually(lambda: "c" in guard.policy.types)
     assert await types() == ("a", "b", "c")
+
+
+async def test_deleting_a_policys_last_entry_takes_effect(open_guard, home, monkeypatch):
+    monkeypatch.setattr(watch, "GROWING_SECONDS", 0)
+    kept = "patterns:\n  - {type: a, pattern: 'A-\\d{6}'}\n"
+    guard = await open_guard(policy=kept + "  - {type: b, pattern: 'B-\\d{6}'}\n")
+    (home / "policy.yaml").write_text(kept)
+    await eventually(lambda: "b" not in guard.policy.types)
 
 
 async def test_calibration_silences_a_weak_rule_after_ten_judgements_and_never_a_sure_one(open_guard, make):

@@ -55,7 +55,7 @@ class Document:
             loader = yaml.SafeLoader(data)
             root = loader.get_single_node()
             self.value: Any = (root and self._read(loader, root, ())) or {}
-            text = data.decode(loader.encoding or "utf-8")
+            self.text = text = data.decode(loader.encoding or "utf-8").removeprefix("\ufeff")
             self.ends_mid_line = not text.endswith(("\n", "\r"))
             # By YAML's end marker, or by a closing brace as in JSON.
             self.marks_its_end = text.rstrip().endswith("\n...") or bool(getattr(root, "flow_style", False))
@@ -100,14 +100,18 @@ class Document:
 
 
 def is_being_written(path: Path) -> bool:
+    with suppress(OSError):
+        return abs(time.time() - path.stat().st_mtime) <= WRITER_SECONDS and has_writer(path)
+    return False
+
+
+def has_writer(path: Path) -> bool:
     """Whether a program has the file open for writing, as during `render > FILE`. Only Linux can tell."""
     if sys.platform != "linux" or not path.is_file():
         return False
     import fcntl
 
     try:
-        if abs(time.time() - path.stat().st_mtime) > WRITER_SECONDS:
-            return False
         with path.open("rb") as file:
             # A read lease is refused while there is a writer. One that arrives before the file is closed
             # again sends a signal, which must be a harmless one.

@@ -1,7 +1,8 @@
 """Reloads a YAML file that a person edits, without ever acting on a part of it.
 
 The first half of a YAML file is usually valid, and what it lacks may be a limit. So a change is taken only
-when the file has stopped changing, no program has it open for writing, and it does not look cut short.
+when the file has stopped changing and no program has it open for writing. If its last settings are gone it
+must stay so for longer, and it must not end in a way that only an interrupted write explains.
 """
 
 import asyncio
@@ -11,14 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from waystation.background import repeat
-from waystation.config.document import Document, Place, is_being_written
+from waystation.config.document import WRITER_SECONDS, Document, Place, has_writer, is_being_written
 from waystation.errors import Refusal
 from waystation.home import stamp
 
 POLL_SECONDS = 0.25
-# A file that was renamed into place is whole. One that was deleted and then begun again looks the same, so
-# one that also looks cut short is given this long to grow.
-REPLACED_SECONDS = 3.0
+GROWING_SECONDS = 3.0  # how long a file that has lost its last settings is given to get them back
+DISK_BLOCK = 4096  # a full disk ends a file at a multiple of this
 
 
 class Watcher:
@@ -45,7 +45,8 @@ class Watcher:
         self._on_error = on_error
         self._may_lose = may_lose
         self._seen = self._handled = current.stamp if current else None
-        self._replaced_at: float | None = None
+        self._changed_at = time.monotonic()
+        self._writers_show = not has_writer(path)  # on NFS, every file seems to have one
         self._polling = asyncio.Lock()
 
     async def run(self) -> None:
@@ -57,6 +58,8 @@ class Watcher:
             await self.poll()
             if self._seen == self._handled:
                 return self.problem
+            if self._is_older(2 * WRITER_SECONDS):
+                return f"Another program is still writing {self._path}. It is read once that has closed it."
             await asyncio.sleep(0.02)
 
     async def poll(self) -> None:
@@ -67,8 +70,7 @@ class Watcher:
     async def _poll(self) -> None:
         before, self._seen = self._seen, stamp(self._path)
         if self._seen != before:
-            replaced = before and self._seen and before.inode != self._seen.inode
-            self._replaced_at = time.monotonic() if replaced else None
+            self._changed_at = time.monotonic()
         elif self._seen != self._handled and not is_being_written(self._path):
             handled, self._handled = self._handled, self._seen  # so that a failure is reported once
             try:
@@ -84,17 +86,34 @@ class Watcher:
         if stamp(self._path) != self._seen:
             return False
         if self._current and (lost := lost_ending(self._current, document, self._may_lose)):
-            if self._replaced_at is None or not document.value:
+            if broke_off(self._current, document):
                 raise Refusal(
                     self._code,
                     f"{self._path} looks cut short, as it ends without `{'.'.join(map(str, lost))}`. "
-                    "If you meant that, add a last line of three dots (...), or restart the daemon.",
+                    "If you meant that, add a last line of three dots (...).",
                 )
-            if time.monotonic() < self._replaced_at + REPLACED_SECONDS:
+            if not self._is_older(GROWING_SECONDS) or (self._writers_show and has_writer(self._path)):
                 return False
         await self._apply(document)
         self._current, self.problem = document, None
         return True
+
+    def _is_older(self, seconds: float) -> bool:
+        return time.monotonic() >= self._changed_at + seconds
+
+
+def broke_off(old: Document, new: Document) -> bool:
+    """Whether the new version ends before its first setting, or in the middle of a line."""
+    if not new.value:
+        return old.text.startswith(new.text.strip())
+    if not new.ends_mid_line:
+        return False
+    # Many editors save a last line with no line break, so that alone says nothing.
+    last, lines = new.text.splitlines()[-1], old.text.splitlines()
+    if not last.strip() or last in lines:
+        return False
+    ended = lines[:-1] if old.ends_mid_line else lines
+    return any(line.startswith(last) for line in ended) or len(new.data) % DISK_BLOCK == 0
 
 
 def lost_ending(old: Document, new: Document, may_lose: Callable[[Place], bool]) -> Place | None:
