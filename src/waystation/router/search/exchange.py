@@ -26,13 +26,14 @@ def text_to_send(query: Query) -> str:
     """With one allowed domain, the service is asked to search only there."""
     domains = query.allowed[0] if query.allowed else ()
     hinted = len(domains) == 1 and _PLAIN_DOMAIN.fullmatch(domains[0]) and "site:" not in query.text
-    return f"site:{domains[0]} {query.text}" if hinted else query.text
+    text = " ".join(query.text.split())  # before the gates, so that they see what is sent
+    return f"site:{domains[0]} {text}" if hinted else text
 
 
 def parameters(service: SearchService, text: str, query: Query) -> Json:
     """Services ignore domain filters, so with any, more pages are asked for and filtered here."""
     count = service.most_pages if query.allowed or query.blocked else MOST_PAGES
-    sent = {service.query: " ".join(text.split())[: service.longest_query], **service.fixed}
+    sent = {service.query: text[: service.longest_query], **service.fixed}
     return sent | {service.count: count} if service.count else sent
 
 

@@ -1,6 +1,8 @@
 """A search's way from a client to a service: choose, mask, reserve, call and record."""
 
+import asyncio
 import time
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from waystation.catalog.lookup import vendors
@@ -11,13 +13,16 @@ from waystation.config.routes import Route
 from waystation.config.search import SearchTarget, own_search
 from waystation.conversation import tokens
 from waystation.conversation.failure import Failure
-from waystation.conversation.request import DialectName
+from waystation.conversation.request import DialectName, Message, Text, ToolResult
 from waystation.conversation.search import Page, Query, Searched
-from waystation.dialects.wire import decode
+from waystation.dialects.wire import decode, encode
 from waystation.errors import Refusal
+from waystation.gates.sieve import Sieve
 from waystation.guard.guard import Guard
+from waystation.lru import Lru
 from waystation.router import wording
 from waystation.router.context import RequestContext
+from waystation.router.metering.inspection import Inspector
 from waystation.router.metering.meter import Meter
 from waystation.router.routing.choice import hosts_search
 from waystation.router.search import exchange
@@ -29,10 +34,13 @@ from waystation.store.store import Store
 SEARCH_MODEL = "web_search"  # in the ledger, in place of a model's id
 LONGEST_QUERY = 10_000  # characters; services take the first few hundred
 MOST_TOKENS = 4000  # of results, for a key that is capped in tokens
+UNMASKED_BYTES = 64 << 20  # of the latest requests to providers that are exempt from the gates
 NO_SERVICE = (
     "Web search is unavailable on this route. Ask the user to set `search.service` in Waystation, and to "
     "list it wherever their key or profile limits the providers."
 )
+HOLDS_SECRET = "The query holds a secret that you have read, so it was not sent. Search without it."
+_MOST_CONVERSATIONS = 16  # of one key
 _KEY_FAULTS = ("auth", "billing", "forbidden", "rate")  # after which another key of a pool may work
 
 
@@ -61,15 +69,33 @@ def plan_search(config: Config, route: Route, profile: str | None, dialect: Dial
 
 
 class Searcher:
-    def __init__(self, store: Store, guard: Guard, meter: Meter) -> None:
+    def __init__(self, store: Store, guard: Guard, meter: Meter, inspector: Inspector | None = None) -> None:
         self._store = store
         self._guard = guard
         self._meter = meter
+        self._inspector = inspector
+        # By client key, since a search may not name its conversation. Each has its size and its messages.
+        self._unmasked: Lru[str | None, dict[Hashable, tuple[int, list[Message]]]] = Lru(UNMASKED_BYTES)
+
+    def shown_unmasked(self, context: RequestContext) -> None:
+        """Note what an exempt provider's model has read, since it may copy a secret from it into a query."""
+        name = context.conversation, context.agent, context.kind
+        others = [each for each in (self._unmasked.get(context.key_id) or {}).items() if each[0] != name]
+        latest = dict([*others[-_MOST_CONVERSATIONS:], (name, (context.size, context.request.messages))])
+        while len(latest) > 1 and sum(size for size, _ in latest.values()) > UNMASKED_BYTES:
+            del latest[next(iter(latest))]
+        self._unmasked.put(context.key_id, latest, sum(size for size, _ in latest.values()))
 
     async def search(self, context: RequestContext, targets: list[SearchTarget], query: Query) -> Searched:
         """A failure is part of the result, so that the model reads of it and the turn goes on."""
         if not 0 < len(query.text) <= LONGEST_QUERY:
             return Searched(query.text[:100], error=f"A query takes 1 to {LONGEST_QUERY:,} characters.")
+        if latest := self._unmasked.get(context.key_id):
+            read = [message for _, messages in latest.values() for message in messages]
+            if await asyncio.to_thread(_holds_secret, query.text, read, self._guard.sieve_for("provider")):
+                if context.only_searches:  # or a hosted search would be tried next
+                    raise Refusal("PII_BLOCKED", HOLDS_SECRET)
+                return Searched(query.text, error=HOLDS_SECRET)
         errors = []
         for target in targets:
             keys = target.keys or ("",)
@@ -95,6 +121,7 @@ class Searcher:
         """`is_last` says so of the target, and of the key. Raises Failure."""
         context.attempts += 1
         row, began, reservation = _row(context, target), time.perf_counter(), None
+        sent = b""
         price = None if target.price is None else round(target.price * NANO_PER_DOLLAR)
         try:
             self._store.compliance.check("provider", target.name, target.region, "model")
@@ -109,9 +136,10 @@ class Searcher:
             reservation = await self._reserve(context, target, price)
             row.cost = price  # from here on, it may be billed
             await self._meter.begin_row(context, row, reservation)
-            sent = exchange.parameters(target.service, decode(masked.body)["query"], query)
-            row.outcome = "cancelled"
-            pages = exchange.chosen(exchange.read_pages(target.service, await call(target, key, sent)), query)
+            fields = exchange.parameters(target.service, decode(masked.body)["query"], query)
+            row.outcome, sent = "cancelled", encode({"query": fields[target.service.query]})
+            answer = await call(target, key, fields)
+            pages = exchange.chosen(exchange.read_pages(target.service, answer), query)
             row.outcome, row.usage.searches = "ok", 1
             if reservation and reservation.max_output:
                 pages, row.usage.output = _within(pages, reservation.max_output)
@@ -127,7 +155,11 @@ class Searcher:
             raise Failure(failure.cause, row.error, code=failure.code) from raw
         finally:
             row.duration_ms, row.asked_cost = (time.perf_counter() - began) * 1000, row.cost
-            await self._meter.record_row(context, row, reservation)
+            try:
+                await self._meter.record_row(context, row, reservation)
+            finally:  # afterwards, when the row's labels have been scrubbed
+                if sent and self._inspector:
+                    self._inspector.submit(row, sent, False)
 
     async def _reserve(
         self, context: RequestContext, target: SearchTarget, price: int | None
@@ -143,6 +175,16 @@ class Searcher:
         output = 0 if key.max_tokens is None and key.key_group is None else MOST_TOKENS
         rates = None if price is None else (price, 0)  # as one token's price
         return await self._store.budgets.reserve(key, 1, output, rates)
+
+
+def _holds_secret(query: str, read: list[Message], sieve: Sieve) -> bool:
+    """Whether the query has a value that would have been masked in these messages."""
+    parts = [part for message in read for part in message.parts]
+    parts += [inner for part in parts if type(part) is ToolResult for inner in part.parts]
+    texts = [part.text for part in parts if type(part) is Text]
+    found = sieve.sift([("", texts)], None).items[0].replacements
+    # A password that is also a word, such as `postgres`, would bar every search about that word.
+    return any(each.value in query and not each.value.isalpha() for each in found)
 
 
 def _is_fault_of_key(failure: Failure) -> bool:
