@@ -6,7 +6,8 @@ digest is worthwhile. One automaton looks for all sketches, so a search hardly s
 How far a value is remembered:
 
 - A secret that could be an ordinary identifier, word or number: not at all.
-- Any other secret: everywhere, if the finding was strong, and else in its conversation.
+- Any other secret: everywhere, if the finding was strong, and else in its conversation. What one client key
+  sent is not recognised for another, whose holder could test guesses by seeing which of them get masked.
 - Personal data: in its conversation.
 - An echo, which is a value that the gateway itself put into a reply: in that conversation, and only
   after the very text that it followed there. So the history does not give away what was masked.
@@ -30,6 +31,7 @@ CAPACITY = 20_000  # of those that hold everywhere, and again of the others
 SHORTEST = 8
 EVERYWHERE = b""
 ECHO_LEAD = 16  # characters
+_CONVERSATION_BYTES = 8  # of a scope; the rest stands for its client key, if it has one
 
 WEAK = 0.75
 # A sketch keeps three bits of each byte, as a letter.
@@ -50,10 +52,15 @@ class Fingerprint(NamedTuple):
     scope: bytes = EVERYWHERE  # or a conversation
     value_id: str = ""  # of the value that this is a spelling of
     lead: int | None = None  # in an echo, the bytes that come before the value
+    holder: bytes = b""  # the client key that sent it; empty for the daemon's owner
 
 
 def scope_of(key: bytes, conversation: str) -> bytes:
-    return keyed_digest(key, b"conversation", to_utf8(conversation))[:8]
+    """`conversation` is `KEY/NAME`, with the id of the client key, or `None` for the daemon's owner."""
+    client_key, slash, _ = conversation.partition("/")
+    has_key = slash and client_key != "None"
+    holder = keyed_digest(key, b"client key", to_utf8(client_key))[:8] if has_key else b""
+    return keyed_digest(key, b"conversation", to_utf8(conversation))[:_CONVERSATION_BYTES] + holder
 
 
 def is_scoped(finding: Finding) -> bool:
@@ -70,6 +77,7 @@ def fingerprints_of(key: bytes, finding: Finding, value: str, scope: bytes) -> l
     """What to remember of a value that only its context gave away."""
     if finding.type in SECRETS and not is_distinctive(value):
         return []
+    holder = scope[_CONVERSATION_BYTES:]
     scope, confidence = (scope, WEAK) if is_scoped(finding) else (EVERYWHERE, finding.confidence)
     spellings = {value, in_single_quotes(value)}
     if finding.type in ("password", "database_url"):  # with and without the escapes of JSON and of a URL
@@ -78,7 +86,7 @@ def fingerprints_of(key: bytes, finding: Finding, value: str, scope: bytes) -> l
         spellings |= {quote(to_utf8(value), safe=""), unquote(value)}
     about = finding.rule, confidence, scope, id_of(placeholder(key, to_utf8(value)))
     return [
-        Fingerprint(_digest(key, data), finding.type, _sketch(data), len(data), *about)
+        Fingerprint(_digest(key, data), finding.type, _sketch(data), len(data), *about, holder=holder)
         for data in map(to_utf8, spellings)
         if len(data) >= SHORTEST
     ]
@@ -99,7 +107,8 @@ class Fingerprints:
 
     def __init__(self, key: bytes) -> None:
         self._key = key
-        self._known: dict[tuple[bytes, bytes], Fingerprint] = {}  # by digest and scope
+        self._known: dict[tuple[bytes, bytes], Fingerprint] = {}  # by digest, and by scope or else holder
+        self._of_any_key: dict[bytes, Fingerprint] = {}  # by digest, for the owner, logs and peers
         # For each sketch, the lengths of its values.
         self._lengths: dict[bytes, frozenset[int]] = {}
         self._expressions: tuple[int, dict[bytes, Any]] = (0, {})
@@ -107,7 +116,7 @@ class Fingerprints:
         self.version = 0
 
     def __contains__(self, fingerprint: Fingerprint) -> bool:
-        return self._get(fingerprint.digest, fingerprint.scope) is not None
+        return self._get(fingerprint.digest, fingerprint.scope, fingerprint.holder) is not None
 
     def all(self) -> list[Fingerprint]:
         return list(self._known.values())
@@ -115,7 +124,9 @@ class Fingerprints:
     def add(self, new: Fingerprint) -> None:
         if new in self:
             return
-        self._known[new.digest, new.scope] = new
+        self._known[new.digest, new.scope or new.holder] = new
+        if new.holder and not new.scope:
+            self._of_any_key[new.digest] = new
         self._lengths[new.sketch] = self._lengths.get(new.sketch, frozenset()) | {new.length}
         self.version += 1
 
@@ -123,14 +134,15 @@ class Fingerprints:
         """The known values in `data`, less those whose ids are `allowed`."""
         if not self._lengths:
             return
-        sketched = data.translate(_SKETCH)
+        sketched, holder = data.translate(_SKETCH), scope[_CONVERSATION_BYTES:]
         for expression in self._current_expressions():
             offset = 0
             while match := expression.search(sketched, offset):
                 check_deadline(deadline)
                 offset, end = match.start() + 1, match.end()
                 for length in self._lengths.get(match[0], ()):
-                    known = length <= end and self._get(_digest(self._key, data[end - length : end]), scope)
+                    digest = _digest(self._key, data[end - length : end]) if length <= end else b""
+                    known = self._get(digest, scope, holder) or (not holder and self._of_any_key.get(digest))
                     if known and known.value_id not in allowed and _applies(known, data, end - length, end):
                         start = end - length + (known.lead or 0)
                         yield Finding(known.type, start, end, known.confidence, known.rule)
@@ -142,11 +154,12 @@ class Fingerprints:
         for scoped in (False, True):
             for known in [known for known in self.all() if bool(known.scope) is scoped][-CAPACITY:]:
                 newest.add(known)
-        self._known, self._lengths = newest._known, newest._lengths
+        self._known, self._of_any_key, self._lengths = newest._known, newest._of_any_key, newest._lengths
         self.version += 1
 
-    def _get(self, digest: bytes, scope: bytes) -> Fingerprint | None:
-        return self._known.get((digest, scope)) or self._known.get((digest, EVERYWHERE))
+    def _get(self, digest: bytes, scope: bytes, holder: bytes) -> Fingerprint | None:
+        get = self._known.get
+        return get((digest, scope)) or get((digest, holder)) or get((digest, EVERYWHERE))
 
     def _current_expressions(self) -> list[Any]:
         built_at, expressions = self._expressions
