@@ -1,14 +1,14 @@
 """An attached file that is plain text goes on as text, which the gates can mask and every model reads."""
 
 import base64
-import codecs
 import json
+import re
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from waystation.conversation.request import Json, Media, Text
 from waystation.dialects.caching import MARKER
-from waystation.dialects.wire import encode
+from waystation.dialects.wire import encode, invalid
 from waystation.slices import pause
 
 _LEFT_OUT = "[left out]"
@@ -30,11 +30,22 @@ def _text_in(url: str) -> str | None:
     head, _, data = url.partition(",")
     try:
         content = base64.b64decode(data) if head.endswith(";base64") else unquote_to_bytes(data)
-        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = content.decode("utf-16" if wide else "utf-8-sig")
     except ValueError:
         return None
-    return None if "\0" in text or text.startswith("%PDF") else text
+    if content.startswith(b"%PDF"):
+        return None
+    declared = re.search(r"(?i);\s*charset=([\w-]+)", head[:200])
+    try:
+        text = content.decode(declared[1] if declared else json.detect_encoding(content))
+    except (ValueError, LookupError):
+        if b"\0" in content:
+            return None
+        # As a file it would pass the gates unread, and a guess at its encoding could garble it.
+        raise invalid(
+            "An attached text file is not in UTF-8. Save it as UTF-8, or name its encoding, "
+            "as in `text/plain;charset=gbk`."
+        ) from None
+    return None if "\0" in text else text.removeprefix("\ufeff")
 
 
 def without_attachments(value: object) -> Any:
