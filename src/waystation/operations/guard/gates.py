@@ -75,7 +75,7 @@ class JudgeRule(OnStation[TallyView]):
 
 
 class ListTallies(OnStore[list[TallyView]]):
-    """List the rules that have been judged, and the share of its confidence that each keeps."""
+    """List the rules that have been judged, and the factor by which each one's confidence is scaled."""
 
     operation = "gates.calibration"
 
