@@ -7,11 +7,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import httpx
 import msgspec
 import psycopg
 import pytest
 from support.ledger import PRICED, ask, operate, rows
-from support.node import is_private
+from support.node import free_port, is_private
 from support.waiting import wait_until
 
 from waystation.config.settings import Settings, StoreSettings
@@ -126,6 +127,39 @@ async def test_no_withdrawn_secret_works_after_a_restore(store, open_store, home
     keys = (await open_store()).keys
     works = [bool(await keys.authenticate(secret)) for secret in (first, second, renewed, untouched)]
     assert works == [False, False, True, True]
+
+
+async def test_an_older_copy_does_not_undo_a_rotation_in_a_newer_backup(store, file, tmp_path):
+    copy = tmp_path / "copy"
+    copy.mkdir()
+    key, withdrawn = await store.keys.create("a")
+    await back_up(store, file)
+    await restore(file, copy, StoreSettings(), store.settings.store.secret)
+    _, renewed = await store.keys.rotate(key.id, None)
+    await back_up(store, file)
+    await restore(file, copy, StoreSettings(), store.settings.store.secret)
+
+    restored = await Store.open(copy, Settings())
+    assert await restored.keys.authenticate(renewed) and not await restored.keys.authenticate(withdrawn)
+    await restored.close()
+
+
+def test_peers_keep_the_access_that_they_last_had(new_node, file):
+    node = new_node({"federation": {"a2a": {"listen": f"127.0.0.1:{free_port()}"}}}).start()
+    names = ["kept", "revoked", "evicted", "lowered", "left"]
+    invites = [node.json("federation", "a2a", "invite", name) for name in names]
+    node.json("store", "backup", file)
+    node.json("federation", "a2a", "revoke", "revoked")
+    node.json("federation", "evict", "evicted")
+    node.json("federation", "trust", "lowered", "--level", "VERIFIED", "--reason", "a test")
+    node.json("federation", "leave", "left")
+    node.stop()
+    node.json("store", "restore", file)
+
+    assert node.start().json("federation", "trust", "lowered")["trustLevel"] == "VERIFIED"
+    headers = [{"Authorization": f"Bearer {one['token']}", "A2A-Version": "1.0"} for one in invites]
+    answers = [httpx.get(f"{invites[0]['url']}/tasks", headers=one, trust_env=False) for one in headers]
+    assert [answer.status_code for answer in answers] == [200, 401, 401, 200, 401]
 
 
 @under_an_open_store

@@ -5,6 +5,6 @@ more facts make it complete: the master key, and the time at which it was taken.
 
 - `save` writes that file from one snapshot of a running store.
 - `restore` checks and migrates a private copy of it, records the restore there, and then puts it in place.
-- `revocations` keeps the keys that were revoked or rotated since the backup from working again.
+- `revocations` keeps keys, tokens and trust that were withdrawn since the backup from coming back.
 - `copy` moves rows between the two databases, table by table, for those two and for `store copy`.
 """

@@ -17,7 +17,7 @@ from waystation.store.audit.chain import HEAD_FILE, Audit, Mark
 from waystation.store.backup import revocations, save
 from waystation.store.backup.copy import fill_postgres, is_in_use, transaction_on
 from waystation.store.db import facts, keyring, migrations
-from waystation.store.db.database import Row, Transaction
+from waystation.store.db.database import Transaction
 from waystation.store.db.keyring import Keyring
 from waystation.store.db.sqlite import Sqlite, is_blank
 from waystation.store.store import KEY_FILE, SQLITE_FILE, open_database
@@ -51,8 +51,8 @@ async def restore(file: Path, folder: Path, settings: StoreSettings, passphrase:
     aside = folder / f"replaced-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
     try:
         with tempfile.TemporaryDirectory(dir=folder, prefix=".restore-") as scratch:
-            keys = [] if settings.url else revocations.read_file(folder / SQLITE_FILE)
-            draft = _prepare(file, Path(scratch, SQLITE_FILE), folder, passphrase, keys)
+            access = await _current_access(folder, settings.url)
+            draft = _prepare(file, Path(scratch, SQLITE_FILE), folder, passphrase, access)
             if settings.url:
                 replaced = await _into_postgres(draft, folder, settings, aside.with_suffix(".backup"))
             else:
@@ -65,7 +65,19 @@ async def restore(file: Path, folder: Path, settings: StoreSettings, passphrase:
     return Restored(draft.taken, draft.head.id, replaced)
 
 
-def _prepare(file: Path, draft: Path, folder: Path, passphrase: str | None, keys: list[Row]) -> _Draft:
+async def _current_access(folder: Path, url: str | None) -> revocations.Access | None:
+    if not url:
+        return revocations.read_file(folder / SQLITE_FILE)
+    db, _ = await open_database(folder, url)
+    try:
+        return await db.read(lambda tx: revocations.read(tx.query))
+    finally:
+        await db.close()
+
+
+def _prepare(
+    file: Path, draft: Path, folder: Path, passphrase: str | None, access: revocations.Access | None
+) -> _Draft:
     if not (file.is_file() and save.is_backup(file)):
         raise Refusal(
             "BACKUP_INVALID",
@@ -83,7 +95,7 @@ def _prepare(file: Path, draft: Path, folder: Path, passphrase: str | None, keys
             if key is None or when is None or key.check != facts.get(tx, keyring.CHECK):
                 raise damaged
             facts.FACTS.delete(tx, "name IN (?, ?)", keyring.MASTER, save.TAKEN)
-            revocations.apply(tx, keys)
+            revocations.apply(tx, access)
             facts.put(tx, facts.RESTORED, secrets.token_hex(8))
             tx.execute("PRAGMA application_id = 0")
             taken = moments.show(float(when))
@@ -131,9 +143,7 @@ async def _into_postgres(draft: _Draft, folder: Path, settings: StoreSettings, a
     """One transaction, so a failure changes nothing. Replicas that still run notice it, and stop serving."""
 
     def fill(tx: Transaction) -> None:
-        keys = revocations.read(tx)
         fill_postgres(tx, draft.file)
-        revocations.apply(tx, keys)
         keyring.save(tx, None, draft.keyring, settings.secret)
 
     db, _ = await open_database(folder, settings.url)
