@@ -32,7 +32,7 @@ SCHEMA = {"type": "object", "properties": PROPERTIES, "$defs": {"edit": EDIT}}
 REQUEST = Request(
     dialect="chat", model="m", messages=[Message("user", [])], tools=[Tool("read", schema=SCHEMA)]
 )
-TOOLS = Toolbox(REQUEST, Model(), False, [])
+TOOLS = Toolbox(REQUEST.tools, Model(), False)
 EXAMPLES = [example for form in grammar().forms for example in form.examples]
 WANTED = [("read", {"path": "a\n", "lines": 3})]
 JSON_CALL = '{"name": "read", "arguments": {"path": "a\\n", "lines": 3}}'

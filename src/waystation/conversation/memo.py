@@ -6,7 +6,7 @@ and next turn goes on from there if the list begins with the same objects. It th
 as before in its turn, so the next step can do likewise. Nothing in a history may be changed in place.
 """
 
-from copy import copy
+from collections.abc import Callable
 from operator import is_
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
@@ -15,6 +15,7 @@ from waystation.slices import is_sliced, pause
 T = TypeVar("T")
 F = TypeVar("F", bound="Fold[Any]")
 
+_CONTAINERS = {list, dict, set}
 _BATCH = 8  # items between pauses
 
 
@@ -31,9 +32,7 @@ class Fold(Generic[T]):
     def fork(self) -> Self:
         """A copy to add to, which leaves this one as it is."""
         forked = object.__new__(type(self))
-        vars(forked).update(
-            {k: copy(v) if type(v) in (list, dict, set) else v for k, v in vars(self).items()}
-        )
+        forked.__dict__ = {k: v.copy() if type(v) in _CONTAINERS else v for k, v in vars(self).items()}
         return forked
 
 
@@ -80,15 +79,27 @@ def fold(memo: Memo | None, empty: F, key: object, items: list[Any], recent: int
     return memo.fold(empty, key, items, recent) if memo else (empty, _added(empty, items, 0, len(items)))
 
 
+def reused(memo: Memo | None, name: str, key: object, sources: list[Any], make: Callable[[], T]) -> T:
+    """What `make` gave last turn, if that had an equal `key` and these very objects as its `sources`."""
+    if memo is None:
+        return make()
+    before: tuple[list[Any], T] | None = memo.get(name, key)
+    if not (before and len(before[0]) == len(sources) and all(map(is_, before[0], sources))):
+        memo.put(name, key, before := (sources, make()))
+    return before[1]
+
+
 def _resumes(saved: _Saved, items: list[Any]) -> bool:
     done = len(saved.items)
     return done <= len(items) and all(map(is_, saved.items, items)) and saved.state.can_split(items, done)
 
 
 def _added(state: F, items: list[Any], start: int, end: int) -> F:
-    batch = _BATCH if is_sliced() else end
+    if not is_sliced():
+        state.add(items[start:end])
+        return state
     while start < end:
-        stop = min(start + batch, end)
+        stop = min(start + _BATCH, end)
         while stop < end and not state.can_split(items, stop):
             stop += 1
         state.add(items[start:stop])

@@ -16,7 +16,7 @@ import msgspec
 
 from waystation.conversation.memo import Fold, Memo, fold
 from waystation.conversation.request import Json, Message
-from waystation.dialects.wire import decode, each, new_id, without_halves
+from waystation.dialects.wire import decode, each, encode, new_id, without_halves
 from waystation.lru import Lru
 from waystation.slices import pause
 
@@ -29,9 +29,10 @@ _ITEM_BYTES = 500
 _OPENING_BYTES = 2048
 _ALIKE = 4  # histories that are remembered at once among those with one name and the same opening
 
-_PLACE = new_id("history_")  # stands for the history while the other fields are decoded
+_PLACE = encode(new_id("history_"))  # stands for the history while the other fields are decoded
 _TRAILING = re.compile(r"JSON is malformed: trailing characters \(byte (\d+)\)")
 _SKIP = msgspec.json.Decoder(msgspec.Raw).decode
+_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _DECODE = msgspec.json.Decoder().decode
 
 
@@ -42,7 +43,7 @@ class Decoded(msgspec.Struct, frozen=True):
     memo: Memo | None = None
     settled: memoryview = memoryview(b"")  # the bytes of all but its history's recent items
     items: list[Any] = []  # what those decoded to
-    outline: bytes = b""  # the body without its history
+    fields: dict[str, msgspec.Raw] = {}  # the bytes of the body's other fields
     at: float = 0.0
 
 
@@ -65,7 +66,9 @@ class Histories:
 
         Only requests of the same `name` share anything.
         """
-        opening = len(data) >= SHORTEST_REMEMBERED and _opening(field).search(data)
+        opening = len(data) >= SHORTEST_REMEMBERED and _opening(field).search(
+            data, max(data.find(field.encode()), 0)
+        )
         if not opening:
             return None, lambda: Decoded(decode(data))
         start = opening.end()
@@ -95,17 +98,20 @@ def _decoded(data: bytes, field: str, start: int, last: Decoded) -> Decoded:
             new, ends = _items(data, resumed)
         except msgspec.DecodeError:
             new, ends = _items(without_halves(data), resumed)
-        outline = b'%b"%b"%b' % (data[:start], _PLACE.encode(), data[ends[-1] - 1 :])
-        same = outline == last.outline
-        fields = last.body if same else decode(outline)
-        if not same and (type(fields) is not dict or fields.get(field) != [_PLACE]):
+        fields = decode(b"".join([memoryview(data)[:start], _PLACE, data[ends[-1] - 1 :]]), _FIELDS)
+        if bytes(fields.get(field, b"")) != b"[%b]" % _PLACE:
             raise ValueError("That list is not the history.")
+        # The tools stay the same objects even when the system prompt changes, as Claude Code's does.
+        body = {
+            name: last.body[name] if raw == last.fields.get(name) else decode(bytes(raw))
+            for name, raw in fields.items()
+        }
     except ValueError:
         return Decoded(decode(data))  # which has the usual words for what is wrong, if anything is
     count = max(len(new) - RECENT_ITEMS, 0)
     settled = memoryview(data)[start : ends[count - 1] if count else resumed]
-    body = {**fields, field: last.items + new}
-    return Decoded(body, last.memo or Memo(), settled, last.items + new[:count], outline, time.monotonic())
+    body[field] = last.items + new
+    return Decoded(body, last.memo or Memo(), settled, last.items + new[:count], fields, time.monotonic())
 
 
 def _items(data: bytes, start: int) -> tuple[list[Any], list[int]]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from waystation.conversation.memo import Fold, fold
+from waystation.conversation.memo import Fold, fold, reused
 from waystation.conversation.request import (
     Json,
     Message,
@@ -37,8 +37,17 @@ def unmapped_fields(request: Request, mapped: Mapped) -> list[str]:
     messages, first = request.messages, leading_system(request.messages)
     _, found = fold(request.memo, _Fields(mapped), None, messages[first:], request.recent)
     found.add(messages[:first])
-    found.add_pieces([tool.wire for tool in request.tools if tool.kind != "hosted"])
+    if request.tools:
+        found.names |= reused(
+            request.memo, "unmapped", None, request.tools, lambda: _in_tools(request, mapped)
+        )
     return list(dict.fromkeys(names + sorted(found.names)))[:_MOST_NAMED]
+
+
+def _in_tools(request: Request, mapped: Mapped) -> set[str]:
+    found = _Fields(mapped)
+    found.add_pieces([tool.wire for tool in request.tools if tool.kind != "hosted"])
+    return found.names
 
 
 class _Fields(Fold[Message]):

@@ -13,7 +13,7 @@ from waystation.conversation.layout import Layout
 from waystation.conversation.memo import Memo
 from waystation.conversation.request import Message
 from waystation.gates.engine.findings import Finding
-from waystation.gates.fingerprints import EVERYWHERE, WEAK, echo_of, fingerprints_of, is_distinctive, scope_of
+from waystation.gates.fingerprints import WEAK, echo_of, fingerprints_of, is_distinctive, scope_of
 from waystation.gates.placeholders import id_of
 from waystation.gates.sieve import Replacement, Sieve
 from waystation.guard.inventory import Inventory
@@ -46,12 +46,14 @@ class _Job(NamedTuple):
     """One request on its way through the masker."""
 
     layout: Layout
+    provider: str
     scope: bytes  # its conversation
     fresh: list[tuple[str, Any, _Part]]  # the parts that have yet to be scanned, with their names and values
 
 
-# The layout, the conversation, the field's name and the part's exact bytes, so that no two share a verdict.
-_Key = tuple[Layout, bytes, str, bytes]
+# The layout, the provider, the conversation, the field's name and the part's exact bytes. A verdict holds
+# only where its part has already been sent, since a value in it may have been recognised since.
+_Key = tuple[Layout, str, bytes, str, bytes]
 # For each field of a request: its elements if it is a list, and its parts.
 _Sent = dict[str, tuple[list[Any], list[_Part]]]
 _ENCODED, _REPLACEMENTS = attrgetter("encoded"), attrgetter("replacements")
@@ -133,9 +135,9 @@ class Masker:
         history: Sequence[Message],
         memo: Memo | None,
     ) -> Masked:
-        job = _Job(layout, scope_of(self._learning.key, conversation), [])
+        job = _Job(layout, provider, scope_of(self._learning.key, conversation), [])
         # A new policy or allowed value makes a new masker, and a newly remembered secret a new version.
-        basis = self._identity, layout, job.scope, self._learning.fingerprints.version
+        basis = self._identity, layout, provider, job.scope, self._learning.fingerprints.version
         earlier: _Sent = (memo and memo.get(Masker, basis)) or {}
         sent: _Sent = {}
         for name, value in body.items():
@@ -144,7 +146,7 @@ class Masker:
             elif type(value) is str or type(value) is dict:
                 sent[name] = [], [self._part(name, value, job, newest=True)]
         if job.fresh:
-            await self._scan(job, provider, history)
+            await self._scan(job, history)
         if memo:
             memo.put(Masker, basis, sent)
         items: dict[str, list[bytes]] = {}
@@ -179,8 +181,7 @@ class Masker:
 
     def _part(self, name: str, value: Any, job: _Job, newest: bool) -> _Part:
         source, version = encode(value), self._learning.fingerprints.version
-        recall = self._verdicts.get
-        part = recall((job.layout, job.scope, name, source)) or recall((job.layout, EVERYWHERE, name, source))
+        part = self._verdicts.get((job.layout, job.provider, job.scope, name, source))
         # History stays as it was sent even if a value in it has since been recognised: changing it
         # would empty the provider's cache and take nothing back.
         if part is None or (newest and part.version != version):
@@ -188,7 +189,7 @@ class Masker:
             job.fresh.append((name, value, part))
         return part
 
-    async def _scan(self, job: _Job, provider: str, history: Sequence[Message]) -> None:
+    async def _scan(self, job: _Job, history: Sequence[Message]) -> None:
         """Fill in the fresh parts, and record what was replaced in them."""
         items, size = [], 0
         for name, value, part in job.fresh:
@@ -200,7 +201,7 @@ class Masker:
         if replacements:  # before any verdict can be recalled, as this request may be cancelled at a rest
             self._learning.learn(sifted.learned)
             self._inventory.note((), replacements, history)
-            self._record("pii_detected", "pii", provider=provider, **names_of(replacements))
+            self._record("pii_detected", "pii", provider=job.provider, **names_of(replacements))
         pacer = Pacer()
         for (name, _, part), cleaned in zip(job.fresh, sifted.items, strict=True):
             if pacer.due:
@@ -209,8 +210,7 @@ class Masker:
             if cleaned.replacements:
                 part.encoded, part.replacements = encode(cleaned.value), cleaned.replacements
                 size += len(part.source) + len(part.encoded) + _ENTRY_BYTES * len(part.replacements)
-            scope = job.scope if any(r.scoped for r in part.replacements) else EVERYWHERE
-            self._verdicts.put((job.layout, scope, name, part.source), part, size)
+            self._verdicts.put((job.layout, job.provider, job.scope, name, part.source), part, size)
 
 
 def _pieces(body: dict[str, Any], items: dict[str, list[bytes]]) -> list[bytes]:

@@ -16,15 +16,24 @@ from waystation.net.client import aiohttp
 # Is given what has arrived, or nothing at the end. Returns whether it wants more.
 Take = Callable[[bytes], bool]
 
+FIRST_SLICE = 2048  # bytes of a burst that are passed on before the rest is parsed, for the first token
 LARGEST_AT_ONCE = 64 << 10  # bytes of one read. More waits for the task, so that others get their turn first
 
 
 class _Unchunked(aiohttp.StreamReader):
-    """It does not note where the HTTP chunks end."""
+    """It does not note where the HTTP chunks end, and leaves the waking of its reader to `Tap`."""
 
     __slots__ = ()
     # The quickest call that does nothing.
     begin_http_chunk_receiving = end_http_chunk_receiving = tuple  # type: ignore[assignment]
+
+    def feed_data(self, data: bytes, size: int = 0) -> bool:
+        if data:
+            self._buffer.append(data)
+        self._size += len(data)
+        if self._size > self._high_water:
+            self._protocol.pause_reading()
+        return False
 
 
 class Tap:
@@ -32,6 +41,8 @@ class Tap:
 
     def __init__(self, protocol: Any) -> None:
         self.body: Body | None = None
+        self.has_body = False  # the response that is under way has begun
+        self._rest = b""
         self._protocol = protocol
         self._parse = protocol.data_received
         protocol.tap, protocol.data_received = self, self._data_received
@@ -43,6 +54,13 @@ class Tap:
         return getattr(connection.protocol, "tap", None)
 
     def _data_received(self, data: bytes) -> None:
+        if self._rest:
+            data, self._rest = self._rest + data, b""
+        elif len(data) > FIRST_SLICE and not self.has_body:
+            data, self._rest = data[:FIRST_SLICE], data[FIRST_SLICE:]
+            self._parse(data)
+            self._protocol._loop.call_soon(self._parse_rest)  # after the task that the head has woken
+            return
         self._parse(data)
         if not (body := self.body) or body.waiter.done():
             return
@@ -59,6 +77,10 @@ class Tap:
             except Exception as error:
                 body.waiter.set_result(error)
 
+    def _parse_rest(self) -> None:
+        if self._rest:
+            self._data_received(b"")
+
 
 class Body:
     waiter: asyncio.Future[Any]  # its result says whether `take` wants more, or is what that raised
@@ -70,7 +92,8 @@ class Body:
         self.heard_at = 0.0
         self._tap = response.connection and Tap.of(response.connection)
         self._timeout = timeout
-        if type(self.content) is aiohttp.StreamReader:
+        if self._tap and not self.content.is_eof():
+            self._tap.has_body = True
             self.content.__class__, self.content._http_chunk_splits = _Unchunked, None
 
     async def follow(self, take: Take) -> BaseException | None:

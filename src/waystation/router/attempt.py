@@ -20,7 +20,13 @@ from waystation.router.context import RequestContext
 from waystation.router.fit.request import fit
 from waystation.router.mend.reply import Mender
 from waystation.router.restoring import Restoring
-from waystation.router.routing.conversations import Conversation, prefix_of, rewords_last, why_cache_misses
+from waystation.router.routing.conversations import (
+    Conversation,
+    Prefix,
+    prefix_of,
+    rewords_last,
+    why_cache_misses,
+)
 from waystation.router.upstream.client import ProviderClient, endpoint
 from waystation.router.upstream.relay import Recipient, Relay, has_content
 from waystation.router.upstream.response import NETWORK_CODES, ProviderResponse
@@ -49,8 +55,8 @@ class Attempt:
         self.notes: list[str] = []
         self.masked_types: tuple[str, ...] = ()
         self.masked_ids: tuple[str, ...] = ()
-        self.cache_miss = ""
-        self.extends = False  # it only adds to the conversation's last request
+        self._before = conversation.sent
+        self._prefix: Prefix | None = None
         self.first_token: float | None = None
         self.delivered = False  # once content has reached the client, there is no falling back
         self.called = False  # the provider was called, or at least dialled
@@ -92,11 +98,24 @@ class Attempt:
         self.masked_types = self.masked.types
         self.mender = Mender(request, self.target, tools, self.notes)
         self.restoring = Restoring(self.masked, self.context, self.notes)
-        self.prefix = prefix_of(self.target, self.key, self.body, self.masked, self._same)
-        if sent := self.conversation.sent:
-            change = why_cache_misses(sent, self.prefix)
-            self.extends = not change
-            self.cache_miss = "" if change and rewords_last(sent, self.prefix) else change
+        self._prefix = None
+
+    @property
+    def prefix(self) -> Prefix:
+        """Made when it is first needed, which is mostly after the first token."""
+        if self._prefix is None:
+            self._prefix = prefix_of(self.target, self.key, self.body, self.masked, self.context.request)
+        return self._prefix
+
+    @property
+    def extends(self) -> bool:
+        """Whether it only adds to the conversation's last request."""
+        return bool(self._before and not why_cache_misses(self._before, self.prefix))
+
+    @property
+    def cache_miss(self) -> str:
+        change = why_cache_misses(self._before, self.prefix) if self._before and self.called else ""
+        return "" if change and self._before and rewords_last(self._before, self.prefix) else change
 
     async def run(self, client: ProviderClient, recipient: Recipient | None) -> list[Event]:
         """Deliver all but the reply's last events, and return those. Raises Failure."""

@@ -33,6 +33,8 @@ class ReasoningMemory:
 
     def complete(self, owner: str | None, request: Request) -> None:
         """Give each piece of reasoning in a history its issuer, and put back what a tool turn lost."""
+        if not self._issuers:  # no model has shown any
+            return
         changed: dict[int, list[Part]] = {}  # the new parts of messages, by index
         messages = request.messages
         marked = False  # whether the turn under way has reasoning whose issuer is known

@@ -69,7 +69,7 @@ class Router:
         self._guard = guard
         self.inspector = Inspector(store, guard)
         self._meter = Meter(store, guard, self.trace)
-        self._searcher = Searcher(store, guard, self._meter)
+        self._searcher = Searcher(store, guard, self._meter, self.inspector)
         self._conversations = Conversations()
         self._reasoning = ReasoningMemory()
         self._descriptions = vision.Descriptions()
@@ -283,7 +283,8 @@ class Router:
                     await self._meter.record(attempt, row, reservation)
                 finally:  # afterwards, when the row's labels have been scrubbed
                     if attempt.called:
-                        self.inspector.submit(row, attempt.masked.body, bool(context.media))
+                        masked = attempt.masked
+                        self.inspector.submit(row, masked.body, bool(context.media), masked.items.values())
             await asyncio.sleep(delay)
 
     async def _prepare(self, attempt: Attempt, observer: Observer | None = None) -> Mapping[str, str]:
@@ -293,6 +294,8 @@ class Router:
             raise Failure("overflow", "The request was not sent, as it is far over the `context_window`.")
         described = {} if vision.sees(target) else await self._describe(context, target, observer)
         await attempt.prepare(self._guard, described)
+        if target.provider.name in self._config.settings.gates.exempt_providers:
+            self._searcher.shown_unmasked(context)
         if self.trace.wants_bodies:
             attempt.received = []
         return described

@@ -1,4 +1,7 @@
-"""The daemon's log. Whatever is logged, by any library at any level, passes the gates first."""
+"""The daemon's log. Whatever is logged, by any library at any level, passes the gates first.
+
+A caller that has itself put each of a line's texts through them says so with `extra={"is_clean": True}`.
+"""
 
 import logging
 import os
@@ -25,7 +28,8 @@ class _Scrubbing(logging.Filter):
         if "scrubbed" not in record.__dict__:  # once for all the handlers
             stamp = f"{self._plain.formatTime(record, '%Y-%m-%d %H:%M:%S')} {record.levelname.lower()} "
             try:
-                scrubbed = printable(self._scrub(self._plain.format(record)))
+                text = self._plain.format(record)
+                scrubbed = printable(text if record.__dict__.get("is_clean") else self._scrub(text))
             except Exception:  # such as a library's message with the wrong arguments
                 return False
             record.__dict__["scrubbed"] = stamp + scrubbed.replace("\n", "\n" + stamp)

@@ -1,6 +1,6 @@
 """A client's Chat Completions request, to the neutral form."""
 
-from waystation.conversation.memo import Memo
+from waystation.conversation.memo import Memo, reused
 from waystation.conversation.request import (
     Json,
     Media,
@@ -77,12 +77,13 @@ def read_request(body: Json, memo: Memo | None = None) -> Request:
         thinking = fields.enable_thinking
     functions = each(body, "functions", lambda function: openai.read_tool(function, {}, custom=False))
     history, recent = read_history(_History(), fields.messages, memo)
+    tools = reused(memo, "read tools", None, [body.get("tools")], lambda: each(body, "tools", _tool))
     return Request(
         dialect="chat",
         model=fields.model,
         messages=history.messages,
         stream=bool(fields.stream),
-        tools=each(body, "tools", _tool) + functions,
+        tools=tools + functions,
         tool_choice=openai.read_tool_choice(body.get("tool_choice") or body.get("function_call")),
         parallel_calls=False if functions else fields.parallel_tool_calls,
         max_tokens=fields.max_completion_tokens or fields.max_tokens,

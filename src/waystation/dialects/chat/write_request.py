@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from waystation.catalog.model import Model
-from waystation.conversation.memo import Fold, fold
+from waystation.conversation.memo import Fold, fold, reused
 from waystation.conversation.request import (
     Json,
     Media,
@@ -61,7 +61,8 @@ def write_request(request: Request, model: Model, notes: list[str]) -> Json:
 
 
 def _tools(request: Request, model: Model, same: bool) -> Json:
-    tools = [_tool(tool, same) for tool in request.tools]
+    offered = request.tools
+    tools = reused(request.memo, "Chat tools", same, offered, lambda: [_tool(t, same) for t in offered])
     choice = request.tool_choice
     fields: Json
     if model.tool_format == "function_call":

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from waystation.conversation.memo import Memo
+from waystation.conversation.memo import Memo, reused
 from waystation.conversation.request import (
     Json,
     Media,
@@ -95,7 +95,7 @@ def read_request(body: Json, memo: Memo | None = None) -> Request:
     history, recent = read_history(_History(), fields.messages, memo)
     messages += history.messages
     thinking, output, choice = fields.thinking, fields.output_config, fields.tool_choice
-    tools = each(body, "tools", _tool)
+    tools = reused(memo, "read tools", None, [body.get("tools")], lambda: each(body, "tools", _tool))
     form = (output and output.format) or fields.output_format
     return Request(
         dialect="messages",

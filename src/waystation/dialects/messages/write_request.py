@@ -3,7 +3,7 @@
 from typing import Self
 
 from waystation.catalog.model import Model
-from waystation.conversation.memo import Fold, fold
+from waystation.conversation.memo import Fold, fold, reused
 from waystation.conversation.request import (
     Json,
     Media,
@@ -42,7 +42,7 @@ def write_request(request: Request, model: Model, notes: list[str]) -> Json:
     put(
         body,
         system=system or None,
-        tools=[_tool(tool, same, model) for tool in request.tools] or None,
+        tools=_tools(request, same, model) or None,
         tool_choice=_tool_choice(request),
         messages=history.finished(),
         temperature=request.temperature and min(request.temperature, 1),
@@ -185,6 +185,11 @@ def _source(url: str) -> Json:
         return {"type": "url", "url": opaque(url)}
     head, _, data = url.partition(",")
     return {"type": "base64", "media_type": head[5:].partition(";")[0], "data": opaque(data)}
+
+
+def _tools(request: Request, same: bool, model: Model) -> list[Json]:
+    tools, key = request.tools, (same, model)
+    return reused(request.memo, "Messages tools", key, tools, lambda: [_tool(t, same, model) for t in tools])
 
 
 def _tool(tool: Tool, same: bool, model: Model) -> Json:

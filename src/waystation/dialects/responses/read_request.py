@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from waystation.conversation.memo import Memo
+from waystation.conversation.memo import Memo, reused
 from waystation.conversation.request import (
     Json,
     Media,
@@ -28,7 +28,6 @@ from waystation.dialects.wire import (
     Positive,
     dumps,
     each,
-    encode,
     fields_named,
     fields_of,
     invalid,
@@ -73,11 +72,12 @@ def read_request(body: Json, memo: Memo | None = None) -> Request:
                 f"`{field}` is not supported, as nothing is stored. Send the whole history in `input`."
             )
     fields = fields_of(body, _Fields)
-    history, recent = _History(each_tool(body)), 0
+    tools = reused(memo, "read tools", None, [body.get("tools")], lambda: each_tool(body))
+    history, recent = _History(tools), 0
     if isinstance(fields.input, str):
         history.messages.append(Message("user", [Text(fields.input)]))
     else:
-        history, recent = read_history(history, fields.input, memo, memo and encode(body.get("tools")))
+        history, recent = read_history(history, fields.input, memo, (id(tools), tools))
     system = [Message("system", [Text(fields.instructions)])] if fields.instructions else []
     thinking, effort = openai.read_effort(maybe(fields.reasoning or {}, "effort", str))
     warms_cache = (fields.prompt_cache_options or {}).get("prewarm") is True

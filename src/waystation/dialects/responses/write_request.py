@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from waystation.catalog.model import Model, Thinking
-from waystation.conversation.memo import Fold, fold
+from waystation.conversation.memo import Fold, fold, reused
 from waystation.conversation.request import (
     Json,
     Media,
@@ -115,7 +115,13 @@ class _History(Fold[Message]):
 
 def _tools(request: Request, same: bool, native: bool) -> Json:
     fields: Json = {}
-    put(fields, tools=request.wire.get("tools") if native else [_tool(tool, same) for tool in request.tools])
+    if native:
+        put(fields, tools=request.wire.get("tools"))
+    else:
+        tools = request.tools
+        fields["tools"] = reused(
+            request.memo, "Responses tools", same, tools, lambda: [_tool(t, same) for t in tools]
+        )
     if (choice := request.tool_choice) and not choice.name:
         fields["tool_choice"] = choice.mode
     elif choice:

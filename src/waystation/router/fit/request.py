@@ -19,7 +19,7 @@ from waystation.dialects.unmapped import unmapped_fields
 from waystation.dialects.wire import dumps, invalid, merged, without
 from waystation.router.fit.history import fit_history, takes_settings_changes
 from waystation.router.fit.schemas import without_bounds
-from waystation.router.fit.tools import Toolbox
+from waystation.router.fit.tools import Toolbox, toolbox_for
 from waystation.router.fit.turns import alternating
 
 NO_SEARCH = "Web search is unavailable with this model."
@@ -46,7 +46,8 @@ def fit(
         request = replace(request, updates={}) if request.updates else request
     elif request.updates:
         request = replace(request, **request.updates)
-    tools = Toolbox(request, model, same, notes)
+    tools = toolbox_for(request, model, same)
+    notes += tools.notes
     lacks_search = tools.lacks_search or (request.wants_search and not same)
     instruction = " ".join(filter(None, [system_note, NO_SEARCH if lacks_search else ""]))
     messages, recent = fit_history(request, target, tools, described, instruction, notes)

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 from waystation.catalog.model import Model
+from waystation.conversation.memo import reused
 from waystation.conversation.request import Request, Tool, ToolCall, ToolResult, ToolsLoaded
 from waystation.dialects.wire import dumps, invalid
 from waystation.router.fit import schemas
@@ -20,7 +21,8 @@ _RAW_INPUT = {
 class Toolbox:
     """The tools that one model is offered, and the way back from their names to the client's."""
 
-    def __init__(self, request: Request, model: Model, same_dialect: bool, notes: list[str]) -> None:
+    def __init__(self, tools: list[Tool], model: Model, same_dialect: bool) -> None:
+        self.notes: list[str] = []
         self.native = same_dialect and model.native_tools
         self.offered: list[Tool] = []
         self.by_name: dict[str, Tool] = {}
@@ -29,14 +31,14 @@ class Toolbox:
         self._reshape = schemas.Inliner().plain if model.plain_schemas else schemas.with_object_root
         self._takes_bounds = model.schema_bounds
         hosts = same_dialect and model.hosted_tools
-        for tool in request.tools if self.native or not request.tools else _loaded(request):
+        for tool in tools:
             if tool.kind != "hosted":
                 self.offered.append(tool if self.native else self._as_function(tool))
                 self.by_name[self.offered[-1].name] = tool
             elif hosts and (self.native or not tool.name.startswith("tool_search")):
                 self.offered.append(tool)
             else:
-                notes.append(f"dropped the hosted tool {tool.name}")
+                self.notes.append(f"dropped the hosted tool {tool.name}")
                 self.lacks_search |= tool.is_web_search
         if model.max_tools and sum(not tool.deferred for tool in self.offered) > model.max_tools:
             raise invalid(
@@ -70,6 +72,13 @@ class Toolbox:
         schema = schema if self._takes_bounds else schemas.without_bounds(schema)
         wire = tool.wire if tool.kind == "function" else None
         return Tool(name, tool.description, schema, strict=tool.strict, wire=wire)
+
+
+def toolbox_for(request: Request, model: Model, same_dialect: bool) -> Toolbox:
+    tools = request.tools if (same_dialect and model.native_tools) or not request.tools else _loaded(request)
+    return reused(
+        request.memo, "toolbox", (model, same_dialect), tools, lambda: Toolbox(tools, model, same_dialect)
+    )
 
 
 def _loaded(request: Request) -> list[Tool]:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from waystation.background import repeat
@@ -59,11 +59,12 @@ class Trace:
         rows, self._rows = self._rows, []
         for watcher in self.watchers:
             watcher(rows)
+        scrub = cache(self._guard.scrub)  # most rows of a batch have the same route and notes
         for level, failed in ((logging.INFO, False), (logging.WARNING, True)):
             if log.isEnabledFor(level) and (
-                lines := [_line(row) for row in rows if bool(row.error) == failed]
+                lines := [_line(row, scrub) for row in rows if bool(row.error) == failed]
             ):
-                log.log(level, "\n".join(lines))
+                log.log(level, "\n".join(lines), extra={"is_clean": True})
 
     def _bodies(self, attempt: Attempt, row: LedgerRow, folder: Path | None) -> None:
         request, reply, scrub = attempt.context.request, attempt.mender.sent, self._guard.scrub
@@ -72,7 +73,7 @@ class Trace:
         whole = reply and isinstance(reply[-1], Finish)
         lines = b"".join(attempt.received or ()).decode(errors="replace").splitlines()
         snapshot: Json = {
-            "summary": scrub(_line(row)),
+            "summary": _line(row, scrub),
             "request": {name: self._scrubbed(body) for name, body in bodies.items()},
             "response": {
                 "original": scrub(lines or row.error),
@@ -97,19 +98,17 @@ class Trace:
         return cleaned
 
 
-def _line(row: LedgerRow) -> str:
-    """Without its `#`, the gates would take a random id beside a vendor's name for a key."""
+def _line(row: LedgerRow, scrub: Callable[[str], str]) -> str:
+    """Its id and numbers are spared the gates, which would cost a tenth of a small request."""
     usage = row.usage
+    route = scrub(f"{row.dialect} {row.asked_model} -> {row.provider}/{row.model} {row.outcome}")
     line = (
-        f"#{row.request_id} {row.dialect} {row.asked_model} -> {row.provider}/{row.model} {row.outcome}"
-        f" in={usage.input} cached={usage.cached} out={usage.output}"
+        f"#{row.request_id} {route} in={usage.input} cached={usage.cached} out={usage.output}"
         f"{' (estimated)' if usage.estimated else ''}"
         f" cost={'unknown' if row.cost is None else f'${row.cost / 1e9:.6f}'} {row.duration_ms:.0f}ms"
     )
-    if row.masked:
-        line += "; masked " + ", ".join(row.masked)
-    if row.cache_miss:
-        line += "; prefix changed, so the provider's cache will miss: " + row.cache_miss
-    if row.notes or row.error:
-        line = "; ".join(filter(None, (line, *row.notes, row.error)))
+    masked = row.masked and "masked " + ", ".join(row.masked)
+    miss = row.cache_miss and "prefix changed, so the provider's cache will miss: " + row.cache_miss
+    if remarks := "; ".join(filter(None, (masked or "", miss, *row.notes, row.error))):
+        line += "; " + scrub(remarks)
     return line.replace("\n", " ")

@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from waystation.client_setup import provider_in
 from waystation.config.routes import Target
 from waystation.config.sections.rules import RoutingRule
-from waystation.conversation.request import Json, text_of
+from waystation.conversation.memo import Fold, fold
+from waystation.conversation.request import Json, Request, text_of
 from waystation.dialects.caching import without_markers
+from waystation.dialects.history import RECENT_ITEMS
 from waystation.dialects.provider import ProviderDialect
 from waystation.dialects.table import PROTOCOLS
 from waystation.guard.masking import Masked
@@ -87,13 +89,26 @@ def _opening(context: RequestContext) -> str:
     return str(hash(next((text_of(m.parts) for m in context.request.messages if m.role == "user"), "")))
 
 
-def prefix_of(target: Target, key: str, body: Json, masked: Masked, has_markers: bool) -> Prefix:
+class _Unmarked(Fold[bytes]):
+    def __init__(self) -> None:
+        self.hashes: list[int] = []
+
+    def add(self, items: list[bytes]) -> None:
+        self.hashes += map(hash, map(without_markers, items))
+
+
+def prefix_of(target: Target, key: str, body: Json, masked: Masked, request: Request) -> Prefix:
     dialect, parts = PROTOCOLS[target.provider.protocol], {}
     for name in filter(body.__contains__, dialect.setting_fields):
         parts[name] = array("q", [hash(repr(body[name]))])
     for name in (*dialect.prompt_fields, dialect.history_field):
-        if items := masked.items.get(name):
-            parts[name] = array("q", map(hash, map(without_markers, items) if has_markers else items))
+        if not (items := masked.items.get(name)):
+            continue
+        if request.dialect != target.provider.protocol:  # only the client's own markers move
+            parts[name] = array("q", map(hash, items))
+        else:
+            memo = request.memo if name == dialect.history_field else None
+            parts[name] = array("q", fold(memo, _Unmarked(), None, items, 2 * RECENT_ITEMS)[1].hashes)
     return Prefix(target.name, key, dialect, parts, len(masked.body))
 
 

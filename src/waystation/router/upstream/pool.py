@@ -72,9 +72,9 @@ class _Request(aiohttp.ClientRequest):
     """aiohttp's tracing would tell of the connection too, but costs a tenth of a small request."""
 
     async def send(self, conn: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
-        if not (reused := bool(Tap.of(conn))):
-            Tap(conn.protocol)
-        _SENDING.get().connected(reused)
+        tap = Tap.of(conn)
+        (tap or Tap(conn.protocol)).has_body = False
+        _SENDING.get().connected(reused=bool(tap))
         return await super().send(conn)
 
 

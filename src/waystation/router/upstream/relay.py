@@ -13,7 +13,6 @@ from waystation.router.upstream.response import ProviderResponse
 
 PassOn = Callable[[list[Event], bytes], list[Event]]
 
-FIRST_SLICE = 1024  # bytes read before the rest of a burst, so that the first token is not kept waiting
 USAGE_SECONDS = 5.0  # the longest wait between the end of an answer and its usage
 _ENDINGS = (Finish, Failure)
 
@@ -54,11 +53,8 @@ class Relay:
                 await self._response.follow(self._take)
         return self._held
 
-    def _take(self, data: bytes, whole: bool = False) -> bool:
+    def _take(self, data: bytes) -> bool:
         """Returns whether the next read can come straight here too. This runs for every token."""
-        if not (self.delivered or whole) and len(data) > FIRST_SLICE:
-            self._take(data[:FIRST_SLICE])
-            return not self._over and self._take(data[FIRST_SLICE:], whole=True)
         reader, held = self._reader, self._held
         held += self._pass_on(reader.feed(data), data)
         if not data or (held and type(held[-1]) in _ENDINGS):
