@@ -4,4 +4,4 @@ model_mapping: {default: mock/bench}
 providers:
   mock: {base_url: "http://127.0.0.1:9000/v1", api_key: made-up-for-the-benchmark}
 logging: {level: debug, snapshots: ~/snapshots}
-gates: {injection: audit}
+gates: {injection: audit, record_passed: true}

@@ -109,7 +109,8 @@ def broken(error: BaseException, timeout: float) -> Failure:
     if "content-encoding" in str(error).lower():
         return Failure("server", "Its reply cannot be decompressed. Have it use gzip, deflate, zstd or none.")
     if isinstance(error, aiohttp.ClientResponseError):
-        return Failure("server", "Its answer is not valid HTTP. Check the scheme and port of its `base_url`.")
+        problem = "Its answer is not valid HTTP, or has over 128 headers or one of over 64 KB."
+        return Failure("server", f"{problem} Check the scheme and port of its `base_url`.")
     return Failure("server", "The connection broke before the answer ended.")
 
 
