@@ -13,8 +13,9 @@ from waystation.errors import Refusal
 from waystation.federation.branches import attachments, links
 from waystation.federation.branches.attachments import Attachment
 from waystation.federation.branches.checkout import Checkout, Patch, Step
-from waystation.federation.branches.patch import check, new_texts
+from waystation.federation.branches.patch import check
 from waystation.federation.branches.repository import Commit, Repository
+from waystation.federation.branches.texts import binary_paths, of_patch
 
 NAMES = ["a", "b.txt", "a/b", "a/c d", "数据/表.csv", 'q"uote', "tab\tname", "d/e/f", "d", "-dash", "*"]
 CONTENTS = [b"", b"x", b"one\r\ntwo\r\n", b"one\ntwo", "中文\n".encode("gbk"), b"\0\1\2" * 900, b"$Id$ \n\n"]
@@ -93,7 +94,7 @@ def test_attributes_filters_and_hooks_change_and_run_nothing(tmp_path):
 
     checkout = checked_out(tmp_path, bo, base, Step(Patch(sent, tree)))
     assert (checkout.directory / "a.txt").read_bytes() == b"$Id$\nline\n"
-    assert {one.path: one.text for one in new_texts(sent)}["p.lock"] == "new line"
+    assert {one.path: one.text for one in of_patch(sent)}["p.lock"] == "new line\n"
 
     inner = new_repository(checkout.directory / "inner", {"b.txt": "one\r\n"})
     git(inner, "config", "core.fsmonitor", f"touch {ran}")
@@ -161,15 +162,13 @@ def test_the_gates_read_added_lines_by_their_numbers_and_wide_text_too(tmp_path)
     lines[29] = "+++ changed\n"
     write(ana, {"a b.py": "".join(lines), "宽.txt": "wide\n".encode("utf-16"), 'b"in': b"\0\1"})
     (ana / "gone").unlink()
-    found = {
-        one.path: one
-        for one in new_texts(Repository(ana).patch(git(ana, "rev-parse", "HEAD"), Repository(ana).snapshot()))
-    }
-    assert set(found) == {"a b.py", "宽.txt", 'b"in'}
+    patch = Repository(ana).patch(git(ana, "rev-parse", "HEAD"), Repository(ana).snapshot())
+    found = {one.path: one for one in of_patch(patch)}
+    assert set(found) == {"a b.py", "宽.txt"}
     assert (
         dict(zip(found["a b.py"].numbers, found["a b.py"].text.split("\n"), strict=True))[30] == "+++ changed"
     )
-    assert (found["宽.txt"].text, found['b"in'].text) == ("wide\n", None)
+    assert (found["宽.txt"].text, binary_paths(patch)) == ("wide\n", ['b"in'])
 
 
 def test_a_worker_in_one_folder_of_a_repository_sees_only_that(tmp_path):

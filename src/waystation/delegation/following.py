@@ -78,7 +78,7 @@ def save_files(id: str, folder: Path) -> list[str]:
     patches: tuple[Content, ...] = ("sent", "returned")
     for content in patches:
         if patch := _download(step, content):
-            files.append(attachments.Attachment(f"{content}.patch", False, patch))
+            files.append(attachments.Attachment(f"{content}.patch", False, memoryview(patch)))
     return [attachments.place(file, folder) for file in files]
 
 

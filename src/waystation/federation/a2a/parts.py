@@ -21,6 +21,7 @@ Json = dict[str, Any]
 MAX_FILE_BYTES = 16 << 20
 MAX_BODY_BYTES = 24 << 20
 LONGEST_PROGRESS = 2000
+STEP = 3 << 16  # of base 64 or of its bytes, so that no one call holds up the other threads
 # Python's own table, which is the same on every machine.
 _media_types = cache(mimetypes.MimeTypes)
 
@@ -69,8 +70,8 @@ def read_parts(parts: Iterable[Json], separator: str = "\n") -> Content:
         if "raw" in part or ("text" in part and "filename" in part):
             name = part.get("filename") or f"file-{number}{_suffix(part)}"
             name = f"{number}/{name}" if name in files else name
-            content = base64.b64decode(part["raw"]) if "raw" in part else part["text"].encode()
-            files[name] = Attachment(name, False, content)
+            content = _from_base64(part["raw"]) if "raw" in part else part["text"].encode()
+            files[name] = Attachment(name, False, memoryview(content))
         elif "text" in part:
             texts.append(part["text"])
         elif "data" in part:
@@ -89,10 +90,10 @@ def part_of(value: Any) -> Json:
     return {"text": value} if isinstance(value, str) else {"data": value}
 
 
-def file_part(name: str, content: bytes, media_type: str = "") -> Json:
+def file_part(name: str, content: bytes | memoryview, media_type: str = "") -> Json:
     guessed, packed = _media_types().guess_type(PurePosixPath(name).name)
     media_type = media_type or (not packed and guessed) or "application/octet-stream"
-    return {"raw": base64.b64encode(content).decode(), "filename": name, "mediaType": media_type}
+    return {"raw": _to_base64(content), "filename": name, "mediaType": media_type}
 
 
 def request_parts(payload: Any, bundle: bytes) -> list[Json]:
@@ -181,6 +182,14 @@ def _outcome(task: Json, said: Content, state: State) -> Content:
 def _not_text(task: Json) -> list[Json]:
     parts = task.get("status", {}).get("message", {}).get("parts", ())
     return [part for part in parts if "text" not in part or "filename" in part]
+
+
+def _from_base64(text: str) -> bytes:
+    return b"".join([base64.b64decode(text[at : at + STEP]) for at in range(0, len(text), STEP)])
+
+
+def _to_base64(data: bytes | memoryview) -> str:
+    return "".join([base64.b64encode(data[at : at + STEP]).decode() for at in range(0, len(data), STEP)])
 
 
 def _suffix(part: Json) -> str:

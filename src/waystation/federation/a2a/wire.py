@@ -1,5 +1,6 @@
 """A2A's methods and errors on its two HTTP bindings. The SDK's types say what is well formed."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from a2a.utils.proto_utils import validate_proto_required_fields
 from google.protobuf import json_format
 
 from waystation.errors import Refusal
-from waystation.federation.a2a.parts import Json
+from waystation.federation.a2a.parts import STEP, Json
 from waystation.federation.protocol.envelope import MAX_BYTES, check_payload
 
 
@@ -56,11 +57,13 @@ _ERRORS: dict[str, tuple[type[errors.A2AError], int]] = {
     "INTERNAL_ERROR": (errors.InternalError, 500),
 }
 AgentCard = types.AgentCard
+_BASE64 = re.compile("[A-Za-z0-9+/]*")
 
 
 def decode(body: bytes) -> Any:
     # Only files may take a body past the size of a message, and base 64 has no commas or brackets.
-    if len(body) > MAX_BYTES and sum(map(body.count, b",[{")) > MAX_BYTES:
+    marks = (body.count(mark, at, at + STEP) for at in range(0, len(body), STEP) for mark in b",[{")
+    if len(body) > MAX_BYTES and sum(marks) > MAX_BYTES:
         raise too_large()
     try:
         return msgspec.json.decode(body)
@@ -70,21 +73,27 @@ def decode(body: bytes) -> Any:
 
 def normalized(value: Any, shape: Any, required: bool = True) -> Json:
     """The JSON of one of the SDK's types, with each field in its usual spelling and unknown ones left out."""
-    data: list[Any] = []
+    aside: list[tuple[str, Any]] = []
 
-    def set_aside(part_data: Any) -> int:
-        check_payload(part_data)
-        data.append(part_data)
-        return len(data) - 1
+    def set_aside(key: str, item: Any) -> tuple[str, Any]:
+        if key == "data":
+            check_payload(item)
+        elif key != "raw" or not _is_large_file(item):
+            return key, item
+        aside.append((key, item))
+        return "data", len(aside) - 1
+
+    def put_back(key: str, item: Any) -> tuple[str, Any]:
+        return aside[int(item)] if key == "data" else (key, item)
 
     try:
         if not isinstance(value, dict):
             raise TypeError("It is not an object")
         # Data is any JSON. Protobuf would round its large integers, and take seconds over a megabyte.
-        parsed = json_format.ParseDict(_map_data(value, set_aside), shape(), ignore_unknown_fields=True)
+        parsed = json_format.ParseDict(_map_parts(value, set_aside), shape(), ignore_unknown_fields=True)
         if required:
             validate_proto_required_fields(parsed)
-        checked: Json = _map_data(json_format.MessageToDict(parsed), lambda number: data[int(number)])
+        checked: Json = _map_parts(json_format.MessageToDict(parsed), put_back)
     except Refusal:
         raise
     except errors.InvalidParamsError as error:
@@ -95,15 +104,28 @@ def normalized(value: Any, shape: Any, required: bool = True) -> Json:
     return checked
 
 
-def _map_data(value: Any, change: Callable[[Any], Any], is_part: bool = False) -> Any:
+def _map_parts(value: Any, change: Callable[[str, Any], tuple[str, Any]], is_part: bool = False) -> Any:
+    """Changes the `data` and the `raw` of every part."""
     if isinstance(value, list):
-        return [_map_data(item, change, is_part) for item in value]
+        return [_map_parts(item, change, is_part) for item in value]
     if not isinstance(value, dict):
         return value
-    return {
-        key: change(item) if is_part and key == "data" else _map_data(item, change, key == "parts")
+    if is_part and value.get("raw") is not None and "data" in value:
+        raise TypeError("A part has both raw and data")
+    return dict(
+        change(key, item)
+        if is_part and key in ("data", "raw")
+        else (key, _map_parts(item, change, key == "parts"))
         for key, item in value.items()
-    }
+    )
+
+
+def _is_large_file(raw: Any) -> bool:
+    """In the usual form of base 64 already. Protobuf would keep the other threads waiting to rewrite it."""
+    if not isinstance(raw, str) or len(raw) <= STEP or len(raw) % 4:
+        return False
+    end = len(raw) - (2 if raw.endswith("==") else raw.endswith("="))
+    return all(_BASE64.fullmatch(raw, at, min(at + STEP, end)) for at in range(0, end, STEP))
 
 
 def from_query(pairs: Iterable[tuple[str, str]]) -> Json:

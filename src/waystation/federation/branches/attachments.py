@@ -16,6 +16,7 @@ from waystation.federation.branches.git import too_large
 from waystation.federation.branches.links import is_git_folder
 from waystation.federation.branches.patch import unsafe
 from waystation.federation.protocol.files import MAX_BUNDLE_BYTES
+from waystation.slices import pause
 
 MOST_FILES = 20_000
 MOST_LEVELS = 40
@@ -25,7 +26,11 @@ LONGEST_NAME = 255  # bytes, on most file systems
 class Attachment(Struct, frozen=True, array_like=True):
     path: Annotated[str, Meta(max_length=1000)]
     executable: bool
-    data: bytes
+    data: memoryview  # so that unpacking copies nothing
+
+    def is_at(self, path: Path) -> bool:
+        is_alike = path.is_file() and path.stat().st_size == len(self.data)
+        return is_alike and path.read_bytes().startswith(self.data)
 
 
 def pack(paths: Sequence[Path], root: Path) -> tuple[bytes, list[str]]:
@@ -51,7 +56,9 @@ def pack(paths: Sequence[Path], root: Path) -> tuple[bytes, list[str]]:
         raise Refusal("INVALID_ARGUMENT", "What is attached holds no plain file. Name a file or a folder.")
     bundle = msgspec.msgpack.encode(
         [
-            Attachment(_checked(name), bool(file.stat().st_mode & stat.S_IXUSR), file.read_bytes())
+            Attachment(
+                _checked(name), bool(file.stat().st_mode & stat.S_IXUSR), memoryview(file.read_bytes())
+            )
             for name, file in files.items()
         ]
     )
@@ -70,6 +77,7 @@ def unpack(bundle: bytes) -> list[Attachment]:
         raise unsafe("the attachments cannot be read") from error
     for file in files:
         _checked(file.path)
+        pause()
     return files
 
 
@@ -84,7 +92,8 @@ def place(file: Attachment, folder: Path) -> str:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(file.data)
             target.chmod(0o755 if file.executable else 0o644)
-        if target.is_file() and target.read_bytes() == file.data:
+            break
+        if file.is_at(target):
             break
     return path
 

@@ -133,7 +133,7 @@ class Checkout:
         return [
             self._prefix + path
             for path, file in self.attached.items()
-            if self._prefix + path not in tracked and _holds(self.directory / path, file.data)
+            if self._prefix + path not in tracked and file.is_at(self.directory / path)
         ]
 
     def _snapshot(self, hidden: Sequence[str] = ()) -> str:
@@ -142,10 +142,6 @@ class Checkout:
             names = b"\0".join(map(os.fsencode, hidden))
             self._git.run("update-index", "--force-remove", "-z", "--stdin", given=names)
         return self._git.line("write-tree")
-
-
-def _holds(path: Path, data: bytes) -> bool:
-    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
 
 
 def _remove_repositories(root: Path) -> None:

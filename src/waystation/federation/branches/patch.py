@@ -1,11 +1,11 @@
-"""Reads git's patch format: what each file gains, and how large it is once unpacked."""
+"""Reads git's patch format. It works a window at a time, so that a large patch holds up no other thread."""
 
 import base64
 import codecs
 import re
 import string
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -14,206 +14,175 @@ from waystation.federation.branches.git import too_large
 from waystation.federation.protocol.files import MAX_BUNDLE_BYTES
 from waystation.slices import pause
 
-_NEW_NAME = re.compile(rb'^(?:rename to (.+)|\+\+\+ ("?b/.+?)\t?)$', re.MULTILINE)
-_OLD_NAME = re.compile(rb'^(?:rename from (.+)|--- ("?a/.+?)\t?)$', re.MULTILINE)
-_HUNK = re.compile(rb"@@ -\d{1,12}(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
+WINDOW = 256 << 10
+WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
 # What `git diff-tree` writes before a file's hunks.
 _HEADER = re.compile(
-    rb"diff --git .+\n"
-    rb"(?:old mode \d+\nnew mode \d+\n|(?P<is_new>new) file mode \d+\n|deleted file mode \d+\n)?"
-    rb"(?P<renamed>similarity index \d+%\nrename from .+\nrename to .+\n)?"
+    rb"diff --git (?P<names>NAME)\n"
+    rb"(?:old mode \d+\nnew mode \d+\n|(?P<created>new) file mode \d+\n|deleted file mode \d+\n)?"
+    rb"(?:similarity index \d+%\nrename from (?P<source>NAME)\nrename to (?P<target>NAME)\n)?"
     rb"(?:index [0-9a-f]+\.\.(?P<id>[0-9a-f]+)(?: \d+)?\n)?"
-    rb"(?:--- (?P<old>.+)\n\+\+\+ (?P<new>.+)\n|(?P<binary>GIT binary patch\n(?:literal|delta) \d{1,20}\n))?"
+    rb"(?:--- (?P<old>NAME)\n\+\+\+ (?P<new>NAME)\n"
+    rb"|GIT binary patch\n(?P<binary>literal|delta) (?P<size>\d{1,20})\n)?".replace(b"NAME", b".{1,20000}")
 )
-_HEAD_END = re.compile(rb"\n(?:@@ |GIT binary patch\n)")
-_BINARY_HUNK = re.compile(rb"\nGIT binary patch\n(literal|delta) (\d{1,20})")
+_HUNK = re.compile(rb"@@ -\d{1,12}(?:,(\d{1,12}))? \+\d{1,12}(?:,(\d{1,12}))? @@")
 _NO_FILE = b"/dev/null"
-_BINARY = b"\nGIT binary patch\n"
-_WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _LENGTHS = (string.ascii_uppercase + string.ascii_lowercase).encode()  # of a binary line, from 1 to 52
 _FIRST_LINES = 1000  # bytes of a binary hunk, which are enough to inflate its beginning
 
 
-class NewText(NamedTuple):
-    """What the gates read of one file."""
+class File(NamedTuple):
+    """One file's part of a patch. Its hunks lie between the header's end and `end`."""
 
-    path: str
-    text: str | None  # the added lines with those around them; None if it is not text
-    old: str = ""  # what stood there before
-    numbers: Sequence[int] = ()  # each line's number in the file, unless `text` is all of it
+    header: re.Match[bytes]
+    end: int
+
+    @property
+    def path(self) -> str:
+        both = self.header["names"]  # the same name twice, unless it is renamed
+        target = self.header["target"]
+        return _unquote(target) if target else _unquote(both[len(both) // 2 + 1 :])[2:]
+
+    @property
+    def hunks(self) -> memoryview:
+        return memoryview(self.header.string)[self.header.end() : self.end]
+
+    @property
+    def is_wide(self) -> bool:
+        """It is text in UTF-16, which git takes for binary, and the patch holds all of it."""
+        return self.header["binary"] == b"literal" and self.inflated(_FIRST_LINES).startswith(WIDE)
+
+    def inflated(self, reach: int | None = None) -> bytes:
+        """As much of a binary hunk as its first `reach` bytes give. A line's first letter is its length."""
+        lines = bytes(self.hunks[:reach]).split(b"\n")[:-1]
+        try:
+            packed = b"".join(base64.b85decode(line[1:]) for line in takewhile(bool, lines))
+            size = min(int(self.header["size"]), MAX_BUNDLE_BYTES)
+            return zlib.decompressobj().decompress(packed, size or 1)
+        except (ValueError, zlib.error) as error:
+            raise unsafe("a binary patch is corrupt") from error
 
 
-def without_old_binaries(patch: bytes) -> bytes:
-    """Git adds each binary file's old content, for undoing the patch. The receiver has it already."""
-    files = (file.partition(_BINARY) for file in _files(patch))
-    return b"".join(head + mark + hunks[: hunks.find(b"\n\n") + 2] for head, mark, hunks in files)
+def files(patch: bytes) -> Iterator[File]:
+    start = 0
+    while start < len(patch):
+        if (header := _HEADER.match(patch, start)) is None:
+            raise _not_as_git_writes()
+        start = _line_after(patch, b"\ndiff --git ", header.end() - 1, len(patch))
+        yield File(header, start)
 
 
-def with_readable_texts(patch: bytes, read: Callable[[str], bytes]) -> bytes:
-    """Git takes UTF-16 for binary, and the gates cannot read its delta. `read` gives a blob by its id."""
+def to_send(patch: bytes, read: Callable[[str], bytes]) -> bytes:
+    """Git's own patch as it travels. `read` gives a blob by its id.
 
-    def whole(file: bytes) -> bytes:
-        hunk, header = _binary_hunk(file), _HEADER.match(file)
-        if not (hunk and header and hunk[1] == b"delta"):
-            return file
-        if not (content := read(header["id"].decode())).startswith(_WIDE):
-            return file
-        packed = zlib.compress(content)
-        pieces = (packed[at : at + len(_LENGTHS)] for at in range(0, len(packed), len(_LENGTHS)))
-        lines = (
-            b"%c%b\n" % (_LENGTHS[len(piece) - 1], base64.b85encode(piece, pad=True)) for piece in pieces
-        )
-        return b"%bliteral %d\n%b\n" % (file[: hunk.start(1)], len(content), b"".join(lines))
+    Git adds each binary file's old content, for undoing the patch, which the receiver has already. And it
+    gives a change to UTF-16 text as a delta, which the gates could not read.
+    """
+    pieces: list[bytes] = []
+    for file in files(patch):
+        header, end = file
+        if header["binary"] == b"delta" and (content := read(header["id"].decode())).startswith(WIDE):
+            pieces += (patch[header.start() : header.start("binary")], *_literal(content))
+            continue
+        if header["binary"]:
+            end = _line_after(patch, b"\n\n", header.end(), end) + 1
+        pieces += (patch[at : min(at + WINDOW, end)] for at in range(header.start(), end, WINDOW))
+    return b"".join(pieces)
 
-    return b"".join(map(whole, _files(patch)))
+
+def changed_paths(patch: bytes) -> list[str]:
+    return [file.path for file in files(patch)]
+
+
+def new_names(patch: bytes) -> list[str]:
+    return [file.path for file in files(patch) if file.header["created"] or file.header["target"]]
 
 
 def only_pointers(patch: bytes) -> list[str]:
     """The submodules and Git LFS files that the patch changes. It holds nothing of their content."""
-    marks = (b"\n+Subproject commit ", b"\n+oid sha256:")
-    return [_path(file) for file in _files(patch) if len(file) < 5000 and any(m in file for m in marks)]
-
-
-def changed_paths(patch: bytes) -> list[str]:
-    return [_path(file) for file in _files(patch)]
-
-
-def new_names(patch: bytes) -> list[str]:
-    heads = (_head(file) for file in _files(patch))
-    return [_path(head) for head in heads if b"\nnew file mode " in head or b"\nrename to " in head]
-
-
-def new_texts(patch: bytes) -> Iterator[NewText]:
-    for file in _files(patch):
-        if hunk := _binary_hunk(file):
-            if hunk[2] != b"0":
-                is_text = hunk[1] == b"literal" and _inflate(file, hunk, _FIRST_LINES).startswith(_WIDE)
-                yield NewText(_path(file), as_text(_inflate(file, hunk, len(file))) if is_text else None)
-        elif added := _added(file):
-            yield added
-
-
-def as_text(data: bytes) -> str | None:
-    """A secret is ASCII, so it can be found in any encoding that keeps ASCII as it is."""
-    if data.startswith(_WIDE):
-        return data.decode("utf-16", "replace")
-    return None if b"\0" in data[:8000] else data.decode("utf-8-sig", "replace")
+    pointer = re.compile(rb"\n\+(?:Subproject commit |oid sha256:)")
+    return [file.path for file in files(patch) if pointer.search(file.hunks[:1000])]
 
 
 def check(patch: bytes) -> None:
     """Refuses a patch that git would read differently from the gates, or that unpacks past the limit."""
-    total = 0
-    for file in _files(patch):
-        if hunk := _binary_hunk(file):
-            total += int(hunk[2])
-            if hunk[1] == b"delta" and total <= MAX_BUNDLE_BYTES:
-                total += _size_after(_inflate(file, hunk, _FIRST_LINES))
+    total, sources = 0, set()
+    for file in files(patch):
+        header = file.header
+        total += int(header["size"] or 0)
+        if header["binary"] == b"delta" and total <= MAX_BUNDLE_BYTES:
+            total += _size_after(file.inflated(_FIRST_LINES))
         if total > MAX_BUNDLE_BYTES:
             raise too_large("Unpacked, the change")
-    # A few lines could otherwise multiply a large file of the base.
-    heads = [_head(file) for file in _files(patch)]
-    sources = [_name(found) for head in heads if (found := _OLD_NAME.search(head))]
-    if len(set(sources)) < len(sources) or any(b"\ncopy from " in head for head in heads):
-        raise unsafe("it copies files")
-    if not all(map(_is_as_git_writes, _files(patch))):
-        raise unsafe("the patch is not in the form that git writes")
+        if not header["created"]:  # a few lines could otherwise multiply a large file of the base
+            if (source := _unquote(header["source"]) if header["source"] else file.path) in sources:
+                raise unsafe("it copies files")
+            sources.add(source)
+        if not _is_as_git_writes(file):
+            raise _not_as_git_writes()
 
 
 def unsafe(why: str) -> Refusal:
     return Refusal("UNSAFE_FILES", f"The files were refused, since {why}. Leave that out, and try again.")
 
 
-def _files(patch: bytes) -> Iterator[bytes]:
-    """Each file's part of the patch."""
-    start = 0
-    while start < len(patch):
-        end = patch.find(b"\ndiff --git ", start) + 1 or len(patch)
-        yield patch[start:end]
-        start = end
-        pause()
+def _not_as_git_writes() -> Refusal:
+    return unsafe("the patch is not in the form that git writes")
 
 
-def _is_as_git_writes(file: bytes) -> bool:
+def _is_as_git_writes(file: File) -> bool:
     """`git apply` takes much more: it skips stray lines, and knows other kinds of header."""
-    if (header := _HEADER.match(file)) is None:
-        return False
+    header, patch = file.header, file.header.string
     start, old, new = header.end(), header["old"], header["new"]
     if header["binary"]:  # no line of base 85 has a space, and every header has one
-        return file.find(b" ", start) < 0 and file.find(b"\n\n", start) == len(file) - 2
+        is_one_hunk = _line_after(patch, b"\n\n", start, file.end) == file.end - 1
+        return is_one_hunk and not _count(patch, b" ", start, file.end)
     if old is None:
-        return start == len(file)
-    is_same_name = _NO_FILE in (old, new) or old.replace(b"a/", b"b/", 1) == new
-    if (old == _NO_FILE) != bool(header["is_new"]) or not (is_same_name or header["renamed"]):
+        return start == file.end
+    names = {_unquote(name.removesuffix(b"\t"))[2:] for name in (old, new) if name != _NO_FILE}
+    if (old == _NO_FILE) != bool(header["created"]) or not (header["target"] or names == {file.path}):
         return False
-    while hunk := _HUNK.match(file, start):
-        end = file.find(b"\n@@ ", start) + 1 or len(file)
-        kept, removed, added, notes, lines = (
-            _count(file, b"\n" + mark, start, end) for mark in (b" ", b"-", b"+", b"\\ ", b"")
-        )
-        counted = (int(hunk[1] or 1), int(hunk[3] or 1), lines - 1)
+    while hunk := _HUNK.match(patch, start, file.end):
+        end = _line_after(patch, b"\n@@ ", start, file.end)
+        marks = (b"\n ", b"\n-", b"\n+", b"\n\\ ", b"\n")
+        kept, removed, added, notes, lines = (_count(patch, mark, start, end) for mark in marks)
+        counted = (int(hunk[1] or 1), int(hunk[2] or 1), lines - 1)
         if counted != (kept + removed, kept + added, kept + removed + added + notes):
             return False
         start = end
-    return start == len(file)
+    return start == file.end
 
 
-def _count(file: bytes, mark: bytes, start: int, end: int) -> int:
-    pause()
-    return file.count(mark, start, end)
+def _windows(mark: bytes, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+    """The arguments for searches that together meet each occurrence of the mark once."""
+    for at in range(start, end, WINDOW):
+        pause()
+        yield mark, at, min(at + WINDOW + len(mark) - 1, end)
 
 
-def _added(file: bytes) -> NewText | None:
-    new: list[bytes] = []
-    old: list[bytes] = []
-    numbers: list[int] = []
-    number, adds = 0, False
-    for line in file[len(_head(file)) :].split(b"\n"):
-        if hunk := _HUNK.match(line):
-            number = int(hunk[2])
-        if line.startswith((b" ", b"-")):
-            old.append(line[1:])
-        if line.startswith((b" ", b"+")):
-            new.append(line[1:])
-            numbers.append(number)
-            number, adds = number + 1, adds or line.startswith(b"+")
-    after, before = (b"\n".join(lines).decode(errors="replace") for lines in (new, old))
-    return NewText(_path(file), after, before, numbers) if adds else None
+def _line_after(patch: bytes, mark: bytes, start: int, end: int) -> int:
+    """Where the line begins that follows the mark's leading newline, or else `end`."""
+    return next((at + 1 for window in _windows(mark, start, end) if (at := patch.find(*window)) >= 0), end)
 
 
-def _head(file: bytes) -> bytes:
-    end = _HEAD_END.search(file)
-    return file[: end.start()] if end else file
+def _count(patch: bytes, mark: bytes, start: int, end: int) -> int:
+    return sum(patch.count(*window) for window in _windows(mark, start, end))
 
 
-def _binary_hunk(file: bytes) -> re.Match[bytes] | None:
-    return _BINARY_HUNK.match(file, len(_head(file)))
-
-
-def _path(file: bytes) -> str:
-    if found := _NEW_NAME.search(_head(file)):
-        return _name(found)
-    both = file.partition(b"\n")[0].removeprefix(b"diff --git ")  # the same name twice
-    return _unquote(both[len(both) // 2 + 1 :])[2:]
-
-
-def _name(found: re.Match[bytes]) -> str:
-    return _unquote(found[1]) if found[1] else _unquote(found[2])[2:]
+def _literal(content: bytes) -> Iterator[bytes]:
+    yield b"literal %d\n" % len(content)
+    packed = zlib.compress(content)
+    for at in range(0, len(packed), len(_LENGTHS)):
+        piece = packed[at : at + len(_LENGTHS)]
+        yield b"%c%b\n" % (_LENGTHS[len(piece) - 1], base64.b85encode(piece, pad=True))
+    yield b"\n"
 
 
 def _unquote(name: bytes) -> str:
     if name.startswith(b'"'):
         name = name[1:-1].decode("unicode_escape", "replace").encode("latin-1", "replace")
     return name.decode(errors="replace")
-
-
-def _inflate(patch: bytes, hunk: re.Match[bytes], reach: int) -> bytes:
-    """As much of a binary hunk as its first `reach` bytes give. Each line's first letter is its length."""
-    lines = patch[hunk.end() + 1 : hunk.end() + reach].split(b"\n")[:-1]
-    try:
-        packed = b"".join(base64.b85decode(line[1:]) for line in takewhile(bool, lines))
-        return zlib.decompressobj().decompress(packed, min(int(hunk[2]), MAX_BUNDLE_BYTES) or 1)
-    except (ValueError, zlib.error) as error:
-        raise unsafe("a binary patch is corrupt") from error
 
 
 def _size_after(delta: bytes) -> int:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from waystation.errors import Refusal
 from waystation.federation.branches import links
 from waystation.federation.branches.git import Git, GitFailed, plain_environment, too_large
-from waystation.federation.branches.patch import check, unsafe, with_readable_texts, without_old_binaries
+from waystation.federation.branches.patch import check, to_send, unsafe
 from waystation.federation.protocol.files import MAX_BUNDLE_BYTES
 
 LINK, SUBMODULE, ABSENT = "120000", "160000", "000000"
@@ -75,8 +75,8 @@ class Trees:
             (folder / "objects" / "info" / "alternates").write_bytes(os.fsencode(objects.folder) + b"\n")
 
     def diff(self, old: str, new: str) -> bytes:
-        patch = without_old_binaries(self.git.run("diff-tree", "--patch", "--binary", "-M", old, new))
-        return with_readable_texts(patch, lambda id: self.git.run("cat-file", "blob", id))
+        patch = self.git.run("diff-tree", "--patch", "--binary", "-M", old, new)
+        return to_send(patch, lambda id: self.git.run("cat-file", "blob", id))
 
     def load(self, tree: str) -> None:
         """Make it the index, which `apply` changes."""

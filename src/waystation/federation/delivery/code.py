@@ -68,6 +68,11 @@ def injections(code: Code, find: FindThreats, arriving: bool) -> Iterator[Place]
     """
     from waystation.gates.injection import STRIKE
 
+    if not code.old.strip("\n"):  # all of it is new
+        yield from (
+            code.place(threat.line - 1, threat.family, threat.rule) for threat in find(code.new or "")
+        )
+        return
     old_lines = _line_set(code.old)
     lines = (code.new or "").split("\n")
     added = [index for index, line in enumerate(lines) if line.removesuffix("\r") not in old_lines]

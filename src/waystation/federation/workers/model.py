@@ -5,7 +5,7 @@ from typing import Any
 
 import aiohttp
 
-from waystation.federation.branches.patch import as_text
+from waystation.federation.branches.texts import as_text
 from waystation.federation.workers.job import Job, WorkerFailure, failed
 from waystation.federation.workers.place import Place
 from waystation.net.client import NETWORK_ERRORS, open_session

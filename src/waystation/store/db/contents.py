@@ -58,12 +58,13 @@ class Unpacker:
     def bundle(self, data: bytes) -> Iterator[str]:
         """The same for a task's attachments, or its patch."""
         try:
-            files = msgspec.msgpack.decode(data, type=list[tuple[str, bool, bytes]])
+            files = msgspec.msgpack.decode(data, type=list[tuple[str, bool, memoryview]])
         except ValueError:
-            files = [("", False, data)]
+            files = [("", False, memoryview(data))]
         for path, _, content in files:
             yield path
-            yield from self.texts(content)
+            pieces = [bytes(content[at : at + _WINDOW]) for at in range(0, len(content), _WINDOW)]
+            yield from self.texts(b"".join(pieces))  # unlike one long copy, this lets other threads run
 
     def embedded(self, data: bytes) -> Iterator[str]:
         """The text of the files that a record in JSON holds in an encoded form."""
@@ -95,11 +96,12 @@ class Unpacker:
             yield from self._encoded(data)
 
     def _encoded(self, data: bytes) -> Iterator[bytes]:
-        for hunk in _BINARY_HUNK.finditer(data):
+        for hunk in _BINARY_HUNK.finditer(data) if _holds(data, b"GIT binary patch") else ():
             lines = data[hunk.end() : data.find(hunk[1] * 2, hunk.end())].split(hunk[1])
             # Each line's first letter is its length.
             yield self._inflate(b"".join(base64.b85decode(line[1:]) for line in lines))
-        yield from (base64.b64decode(file[1]) for file in _A2A_FILE.finditer(data))
+        if _holds(data, b'"raw":"'):
+            yield from (base64.b64decode(file[1]) for file in _A2A_FILE.finditer(data))
 
     def _read(self, file: IO[bytes]) -> bytes:
         return self._counted(file.read(self._left + 1))
@@ -112,6 +114,10 @@ class Unpacker:
             raise ValueError("too large once unpacked")
         self._left -= len(data)
         return data
+
+
+def _holds(data: bytes, mark: bytes) -> bool:
+    return any(data.find(mark, at, at + _WINDOW + _OVERLAP) >= 0 for at in range(0, len(data), _WINDOW))
 
 
 def _decoded(data: bytes) -> Iterator[str]:

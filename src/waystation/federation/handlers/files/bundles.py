@@ -18,6 +18,7 @@ from waystation.federation.delivery.outbound import Draft, Outbound
 from waystation.federation.peers.presence import Presence
 from waystation.federation.protocol.files import PART_BYTES, Bundle, Files, Part, parts_of
 from waystation.federation.protocol.message import Message
+from waystation.slices import joined
 from waystation.store.db.database import Transaction
 from waystation.store.federation import bundles as table
 from waystation.store.federation.bundles import BundleKey, Direction, PartRow
@@ -67,7 +68,7 @@ class Bundles(Handler):
     async def load(self, peer: str, direction: Direction, bundle: Bundle | None) -> bytes:
         if bundle is None:
             return b""
-        return b"".join([await self.part(peer, direction, bundle, n) for n in range(bundle.parts)])
+        return await joined([await self.part(peer, direction, bundle, n) for n in range(bundle.parts)])
 
     async def send_ahead(
         self, peer: str, files: Files, reply_to: str | None, ttl: float | None, owner: str | None

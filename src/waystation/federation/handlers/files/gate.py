@@ -1,21 +1,25 @@
 """Takes what is new in a patch, and all of each attachment, through the gates. Nothing is rewritten."""
 
-import asyncio
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from waystation.federation.branches import texts
 from waystation.federation.branches.attachments import unpack
-from waystation.federation.branches.patch import NewText, as_text, check, new_names, new_texts
+from waystation.federation.branches.patch import WINDOW, check, new_names
+from waystation.federation.branches.texts import NewText
 from waystation.federation.delivery.code import Code
 from waystation.federation.delivery.inbox import Place
 from waystation.federation.delivery.screening import MOST_PLACES, Screening
 from waystation.federation.peers.registry import Peer
+from waystation.slices import in_slices
 from waystation.store.federation.bundles import Direction
 
-BATCH_CHARACTERS = 1 << 20  # so that no one run of the gates takes long
-OVERLAP_LINES = 100  # between pieces of a large file, for a private key that lies across the cut
+# Reading costs more for each byte than the work that `in_slices` measures by.
+_READING_COST = 16
 
 
 class Scan(NamedTuple):
@@ -32,66 +36,55 @@ class FileGate:
     async def patch(self, patch: bytes, in_base: Sequence[str] = ()) -> Scan:
         """`in_base` is text from elsewhere in the base. To repeat that discloses nothing."""
 
-        def read() -> list[NewText]:
+        def read() -> tuple[Iterable[NewText], list[str]]:
             check(patch)
-            texts = [*new_texts(patch), _names(new_names(patch))]
-            return [one._replace(old=f"{one.old}\n{known}") for one in texts]
+            pieces = chain(texts.of_patch(patch), _names(new_names(patch)))
+            return (one._replace(old=f"{one.old}\n{known}") for one in pieces), texts.binary_paths(patch)
 
         known = "\n".join(in_base)
-        return await self._scan(await asyncio.to_thread(read))
+        return await self._scan(*await in_slices(read, len(patch) * _READING_COST))
 
     async def attachments(self, bundle: bytes) -> Scan:
-        def read() -> list[NewText]:
+        def read() -> tuple[Iterable[NewText], list[str]]:
             files = unpack(bundle) if bundle else []
-            names = _names(file.path for file in files)
-            return [*(NewText(file.path, as_text(file.data)) for file in files), names]
+            pieces = (piece for file in files for piece in texts.of_file(file.path, file.data))
+            unscanned = [file.path for file in files if not texts.is_text(file.data)]
+            return chain(pieces, _names(file.path for file in files)), unscanned
 
-        return await self._scan(await asyncio.to_thread(read))
+        return await self._scan(*await in_slices(read, len(bundle) * _READING_COST))
 
-    async def _scan(self, files: list[NewText]) -> Scan:
+    async def _scan(self, pieces: Iterable[NewText], unscanned: list[str]) -> Scan:
         found: dict[Place, str] = {}
-        batches = _batches(piece for file in files for piece in _pieces(file))
-        while len(found) < MOST_PLACES and (batch := await asyncio.to_thread(next, batches, None)):
+        next_batch = partial(next, _batches(pieces), None)
+        while len(found) < MOST_PLACES and (batch := await in_slices(next_batch)):
             code = [Code(piece.path, piece.text, piece.old) for piece in batch.values()]
             places = await self._screening.code(self._peer, code, self._direction, self._values)
-            lines = {path: (batch[path].text or "").split("\n") for path in {one.path for one in places}}
+            lines = {path: batch[path].text.split("\n") for path in {one.path for one in places}}
             for place in places:
                 at = min(max(place.line or 1, 1), len(lines[place.path])) - 1
                 found[replace(place, line=batch[place.path].numbers[at])] = lines[place.path][at]
-        unscanned = [file.path for file in files if file.text is None]
         return Scan(tuple(found)[:MOST_PLACES], list(found.values())[:MOST_PLACES], unscanned)
 
 
-def has_binary(patch: bytes, attachments: bytes) -> bool:
-    files = unpack(attachments) if attachments else []
-    return any(as_text(file.data) is None for file in files) or any(
-        new.text is None for new in new_texts(patch)
-    )
+async def has_binary(patch: bytes, attachments: bytes) -> bool:
+    def look() -> bool:
+        files = unpack(attachments) if attachments else []
+        return bool(texts.binary_paths(patch)) or not all(texts.is_text(file.data) for file in files)
+
+    return await in_slices(look, (len(patch) + len(attachments)) * _READING_COST)
 
 
-def _names(paths: Iterable[str]) -> NewText:
-    return NewText("(the names of the new files)", "\n".join(paths))
-
-
-def _pieces(file: NewText) -> Iterator[NewText]:
-    """A large text in pieces of whole lines, each with its lines' numbers."""
-    text, start, line = file.text or "", 0, 0
-    numbers = file.numbers or range(1, text.count("\n") + 2)
-    while start < len(text):
-        end = text.find("\n", start + BATCH_CHARACTERS) + 1 or len(text)
-        body = text[start:end]
-        following = "\n".join(text[end : end + 20_000].split("\n")[:OVERLAP_LINES])
-        count = body.count("\n")
-        yield file._replace(text=body + following, numbers=numbers[line : line + count + OVERLAP_LINES + 1])
-        start, line = end, line + count
+def _names(paths: Iterable[str]) -> Iterator[NewText]:
+    yield from texts.of_file("(the names of the new files)", "\n".join(paths).encode().replace(b"\0", b""))
 
 
 def _batches(pieces: Iterable[NewText]) -> Iterator[dict[str, NewText]]:
+    """Small files together, so that no one run of the gates takes long and none is wasted."""
     batch: dict[str, NewText] = {}
     size = 0
     for piece in pieces:
-        if piece.path in batch or size > BATCH_CHARACTERS:
+        if piece.path in batch or size > WINDOW:
             yield batch
             batch, size = {}, 0
-        batch[piece.path], size = piece, size + len(piece.text or "")
+        batch[piece.path], size = piece, size + len(piece.text)
     yield batch

@@ -1,7 +1,7 @@
 """What files and follow-ups add to a task: at its sender, on its arrival, and for the worker's run."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -19,6 +19,7 @@ from waystation.federation.peers.local import Local
 from waystation.federation.peers.registry import Peer, Peers
 from waystation.federation.protocol.files import MAX_BUNDLE_BYTES, Files
 from waystation.federation.protocol.message import Message
+from waystation.slices import in_slices
 from waystation.store.db.database import Transaction
 from waystation.store.ledger.disclosures import ATTACHMENT
 
@@ -77,7 +78,7 @@ class Delegated:
         """`attachment`, if any outgoing file is not text. A report must not pass that off as clean."""
         patch = await self.bundles.load(peer_id, "out", files.patch)
         attached = await self.bundles.load(peer_id, "out", files.attachments)
-        return (ATTACHMENT,) if await asyncio.to_thread(has_binary, patch, attached) else ()
+        return (ATTACHMENT,) if await has_binary(patch, attached) else ()
 
     async def inspect(self, message: Message) -> tuple[Place, ...]:
         """The findings in an arriving message's files. Refuses those that are missing or unsafe."""
@@ -140,7 +141,7 @@ class Delegated:
         changed = await load(task.peer, "out", returned.patch) or (task.report.patch or "").encode()
         return Step(
             Patch(await load(task.peer, "in", files.patch), files.tree),
-            await asyncio.to_thread(unpack, attachments) if attachments else (),
+            await in_slices(partial(unpack, attachments)) if attachments else (),
             Patch(changed, returned.tree),
             (await self.edits(task)).data,
         )
