@@ -94,7 +94,7 @@ def test_a_whole_answer_without_a_count_is_charged_a_token_for_each_byte(capped)
     node, provider, key, shown = capped
     provider.script = lambda request: Raw(chunks=[delta(content="1" * 400), delta("stop"), "[DONE]"])
     assert node.request(PATHS["chat"], body_for("chat", max_tokens=4000, stream=True), key).status == 200
-    assert 400 < shown()["spent"]["tokens"] < 600
+    assert 400 < shown()["spent"]["tokens"] < 700
 
 
 def test_digits_are_reserved_for_and_a_denser_bill_closes_no_key(capped):

@@ -1,9 +1,13 @@
 """A cap holds against input that takes many tokens, and against fields that lift the output limit."""
 
 import base64
+import itertools
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from support.ledger import PRICED
 from support.node import Node
 from support.provider import Reply, StrictProvider
@@ -14,27 +18,42 @@ RANDOM = random.Random(1)
 DENSE = {
     "base64": base64.encodebytes(RANDOM.randbytes(9000)).decode(),
     "emoji": "".join(chr(RANDOM.randrange(0x1F300, 0x1F650)) for _ in range(3000)),
-    "rare Chinese": "".join(chr(RANDOM.randrange(0x3400, 0x4DB0)) for _ in range(4000)),
+    "DNA": "".join(RANDOM.choices("acgt", k=12_000)),
+    "Chinese": "今天的天气很好我们去公园" * 333,
 }
-ORDINARY = {"English": "The cat sat on the mat. " * 500, "Chinese": "今天的天气很好我们去公园" * 333}
+NAMES = itertools.count()
+
+
+def dearest(request):
+    """A tokenizer that knows no word, and a model that uses all that it may."""
+    output = request.body["max_tokens"] + request.body.get("thinking_budget", 0)
+    size = sum(len(turn.text.encode()) for turn in request.turns)
+    return Reply("Done.", input_tokens=size, output_tokens=output)
 
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    with StrictProvider(lambda request: Reply("Done.", input_tokens=10)) as provider:
+    with StrictProvider(dearest) as provider:
         config = provider.config(**PRICED) | {"gates": {"exempt_providers": ["scripted"]}}
         node = Node(tmp_path_factory.mktemp("home"), config).start()
         yield node, provider
         node.close()
 
 
+def capped(node, tokens):
+    """Functions that ask with a new key, and that tell what it has spent."""
+    made = node.call("keys.create", name=f"key-{next(NAMES)}", maxTokens=tokens)
+
+    def ask(dialect, *history, **more):
+        body = body_for(dialect, *history, **{"max_tokens": 20} | more)
+        return node.request(PATHS[dialect], body, {"x-api-key": made["key"]})
+
+    return ask, lambda: next(k for k in node.call("keys.listing") if k["id"] == made["id"])["spent"]["tokens"]
+
+
 @pytest.fixture
-def ask(shared, request):
-    node, _ = shared
-    key = {"x-api-key": node.call("keys.create", name=request.node.name[-90:], maxTokens=8000)["key"]}
-    return lambda dialect, *history, **more: node.request(
-        PATHS[dialect], body_for(dialect, *history, **more), key
-    )
+def ask(shared):
+    return capped(shared[0], 8000)[0]
 
 
 @pytest.mark.parametrize("kind", DENSE)
@@ -47,9 +66,44 @@ def test_dense_text_is_reserved_for_wherever_it_stands(ask, kind):
     assert "BUDGET_EXCEEDED" in ask("messages", later).text
 
 
-@pytest.mark.parametrize("kind", ORDINARY)
-def test_ordinary_text_of_that_size_is_served(ask, kind):
-    assert ask("messages", ORDINARY[kind]).status == 200
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(
+    st.integers(3000, 20_000),
+    st.lists(st.tuples(st.sampled_from(list(DENSE)), st.integers(1, 500)), min_size=2, max_size=4),
+    st.sampled_from([0, 0, 700]),
+)
+def test_no_calls_in_flight_pass_a_cap(shared, cap, texts, thinking):
+    ask, spent = capped(shared[0], cap)
+
+    def converse(number):
+        history = []
+        while True:
+            kind, length = texts[len(history) // 2 % len(texts)]
+            history.append(user(f"{number} {DENSE[kind][:length]}"))
+            answer = ask("chat", history, max_tokens=200, **{"thinking_budget": thinking} if thinking else {})
+            if answer.status != 200:
+                return answer.text
+            history.append(assistant("Done."))
+
+    with ThreadPoolExecutor(3) as pool:
+        assert all("BUDGET_EXCEEDED" in last for last in pool.map(converse, range(3)))
+    assert 0 < spent() <= cap
+
+
+@pytest.mark.parametrize("dialect", ["messages", "chat"])
+def test_only_what_is_new_is_reserved_by_the_byte_and_an_image_never(shared, monkeypatch, dialect):
+    monkeypatch.setattr(shared[1], "script", lambda request: Reply("Done.", input_tokens=100))
+    ask, data = capped(shared[0], 8000)[0], base64.b64encode(RANDOM.randbytes(30_000)).decode()
+    image = {
+        "messages": {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}},
+        "chat": {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}},
+    }[dialect]
+    history = []
+    for _ in range(8):
+        history.append(user([{"type": "text", "text": "The cat sat on the mat. " * 50}, image]))
+        assert ask(dialect, history).status == 200
+        history.append(assistant("Done."))
+    assert "BUDGET_EXCEEDED" in ask(dialect, [*history, user(DENSE["DNA"])]).text
 
 
 def test_no_other_field_lifts_the_output_limit(shared, ask):
@@ -57,3 +111,9 @@ def test_no_other_field_lifts_the_output_limit(shared, ask):
     sent = shared[1].requests[-1].body
     assert (sent["max_tokens"], sent["top_k"]) == (10, 3)
     assert not {"n_predict", "best_of"} & sent.keys()
+
+
+def test_a_thinking_budget_is_reserved_beside_the_answer(shared, ask):
+    assert "BUDGET_EXCEEDED" in ask("chat", thinking_budget=8000).text
+    assert ask("chat", thinking_budget=7000, max_tokens=5000).status == 200
+    assert 500 < shared[1].requests[-1].body["max_tokens"] < 1000

@@ -1,43 +1,53 @@
 """The most that a call can be billed: what to reserve before it, and what to charge if no bill comes."""
 
-import math
-import string
-from collections.abc import Iterator
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from msgspec import Raw
 from msgspec.structs import replace
 
 from waystation.conversation import tokens
-from waystation.conversation.request import Native, Part, Reasoning, Request, Text, ToolCall, ToolResult
+from waystation.conversation.request import Media
 from waystation.conversation.usage import Usage
-from waystation.dialects.wire import dumps
 from waystation.router.attempt import TEMPLATE_TOKENS, Attempt
 from waystation.store.keys.reservations import Reservation
 
-BYTES_PER_TOKEN = 2.5  # most text takes 3 to 4, and that is the margin
-# The tokens that each of these characters adds to that.
-DENSE_ASCII = {
-    string.digits.encode(): 1.2,  # many tokenizers make a token of each, and another of the space beside it
-    string.ascii_uppercase.encode(): 0.6,
-    string.punctuation.encode(): 0.5,
-    b"jqxz": 1.6,  # rare in words, so they stand for the random letters around them
-}
-_ASCII = bytes(range(128))
-_COMMON_CHINESE = bytes(range(0xB0, 0xD8))  # the rows of GB 2312 with the 3,755 commonest characters
+TOOL_PROMPT_TOKENS = 600  # the instructions that a provider adds to a request that offers tools
+MOST_PER_IMAGE = 5000  # providers scale a larger image down
 # An estimate counts about four bytes to a token, and no token is shorter than one.
 MOST_PER_ESTIMATED_TOKEN = 4
+_NOT_TEXT = ("data:image/", "data:application/pdf")
 
 
 def input_bound(attempt: Attempt) -> int:
-    """The input tokens to reserve: the last reported count, and what is new with a margin."""
+    """The last reported count, and a token for each byte that is new, which no tokenizer exceeds."""
     sent, counted = attempt.conversation.sent, attempt.conversation.counted
-    media = attempt.context.media
-    size = max(0, attempt.prefix.size - sum(len(item.url) for item in media))
-    known = 2 * sum(map(tokens.in_part, media))
-    if sent and counted and attempt.extends and not media:
-        known, size = counted, max(0, size - sent.size)
-    extra = _extra_tokens("".join(_newest(attempt.context.request, size)))
-    return known + min(size, math.ceil(size / BYTES_PER_TOKEN + extra)) + TEMPLATE_TOKENS
+    prefix, items = attempt.prefix, attempt.masked.items
+    history = prefix.dialect.history_field
+    new: Any
+    if sent and counted and attempt.extends:
+        old = len(sent.parts.get(history, ()))
+        # Other fields, such as an output schema, may be in the prompt too, and may have changed.
+        others = (item for name in items if name not in prefix.parts for item in items[name])
+        size = sum(map(len, items.get(history, ())[old:])) + sum(map(len, others))
+        bound, new = counted + size, attempt.body.get(history, ())[old:]
+    else:
+        bound, new = prefix.size + TOOL_PROMPT_TOKENS * bool(attempt.context.request.tools), attempt.body
+    if media := attempt.context.media:
+        bound += sum(_most_for(item) - size for item, size in _attached(new, media))
+        bound += sum(_most_for(item) for item in media if not item.url.startswith("data:"))
+    return bound + TEMPLATE_TOKENS
+
+
+def thinking_allowance(attempt: Attempt) -> int:
+    """Output that the provider may generate on top of the output limit, as Qwen and SiliconFlow do."""
+    if attempt.body.get("enable_thinking") is False:
+        return 0
+    try:
+        return max(0, int(attempt.body.get("thinking_budget", 0)))
+    except (TypeError, ValueError):  # the provider refuses it
+        return 0
 
 
 def unknown_bill(estimate: Usage, reservation: Reservation, whole: bool) -> Usage:
@@ -46,46 +56,28 @@ def unknown_bill(estimate: Usage, reservation: Reservation, whole: bool) -> Usag
     A provider may go on generating after a call is cut off, so only an answer that arrived whole can
     be charged less than was reserved.
     """
-    output = reservation.max_output
+    output = reservation.output
     if whole:
         output = min(output, estimate.output * MOST_PER_ESTIMATED_TOKEN)
     return replace(estimate, input=max(estimate.input, reservation.input), output=output)
 
 
-def _newest(request: Request, size: int) -> Iterator[str]:
-    """The request's texts from last to first, until they cover `size` bytes."""
-    parts = (part for message in reversed(request.messages) for part in reversed(message.parts))
-    tools = (dumps([tool.description, tool.schema]) for tool in request.tools)
-    for text in chain(chain.from_iterable(map(_texts, parts)), tools):
-        if size <= 0:
-            return
-        yield text
-        size -= len(text.encode(errors="replace"))
+def _most_for(item: Media) -> int:
+    """An attachment is billed by its pixels or pages, so this is a margin and no bound."""
+    return max(MOST_PER_IMAGE, 2 * tokens.in_part(item))
 
 
-def _texts(part: Part) -> Iterator[str]:
-    match part:
-        case ToolResult():
-            yield from chain.from_iterable(map(_texts, part.parts))
-        case Text() | Reasoning():
-            yield part.text
-        case ToolCall():
-            yield part.arguments
-        case Native():
-            yield dumps(part.wire)
-
-
-def _extra_tokens(text: str) -> float:
-    """What dense text, such as numbers, base64 or emoji, can take beyond the usual rate."""
-    data = text.encode(errors="replace")
-    extra = sum(weight * _count(data, characters) for characters, weight in DENSE_ASCII.items())
-    if text.isascii():
-        return extra
-    # A character that a tokenizer does not know takes a token for each of its bytes.
-    rows = text.encode("gb2312", errors="ignore").translate(None, _ASCII)[::2]
-    rare = len(data.translate(None, _ASCII)) - 3 * _count(rows, _COMMON_CHINESE)
-    return extra + rare * (1 - 1 / BYTES_PER_TOKEN)
-
-
-def _count(data: bytes, characters: bytes) -> int:
-    return len(data) - len(data.translate(None, characters))
+def _attached(sent: Any, media: Sequence[Media]) -> Iterator[tuple[Media, int]]:
+    """The images and PDFs whose bytes are in this JSON value, each with the length that it has there."""
+    by_length = defaultdict(list)
+    for item in media:
+        if item.url.startswith(_NOT_TEXT):
+            by_length[len(item.url)].append(item)
+            by_length[len(item.url) - item.url.find(",") - 1].append(item)
+    waiting = [sent]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict | list):
+            waiting += value.values() if isinstance(value, dict) else value
+        elif isinstance(value, Raw) and (alike := by_length.get(len(value) - len('""'))):
+            yield alike[0], len(value)

@@ -41,10 +41,8 @@ class Meter:
             return None
         wanted = attempt.max_tokens or min(model.max_output or UNSTATED_OUTPUT, UNSTATED_OUTPUT)
         bound = bills.input_bound(attempt)
-        # A token is at least a byte, so no request can reach a price tier beyond this.
-        most_input = bound * bills.BYTES_PER_TOKEN
-        rates = model.price.ceiling(attempt.at, asked_tier(attempt.body), most_input) if model.price else None
-        return await self._store.budgets.reserve(key, bound, wanted, rates)
+        rates = model.price.ceiling(attempt.at, asked_tier(attempt.body), bound) if model.price else None
+        return await self._store.budgets.reserve(key, bound, wanted, rates, bills.thinking_allowance(attempt))
 
     async def begin(
         self, attempt: Attempt, number: int, reason: str, reservation: Reservation | None

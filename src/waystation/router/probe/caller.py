@@ -16,7 +16,6 @@ from waystation.conversation.request import Message, Part, Reasoning, Request, T
 from waystation.errors import Refusal
 from waystation.router.attempt import Attempt
 from waystation.router.context import RequestContext
-from waystation.router.metering import bills
 from waystation.router.router import Router
 from waystation.store.ledger.row import LedgerRow
 
@@ -118,7 +117,8 @@ class Caller:
         return Exchange(messages, parts, finish.reason == "length", self._last, self.rows[-1])
 
     def admit(self, attempt: Attempt) -> None:
-        inputs = bills.input_bound(attempt) + sum(row.usage.input for row in self.rows)
+        # The probe sends plain English, for which twice the estimate is a wide margin.
+        inputs = 2 * attempt.context.tokens + sum(row.usage.input for row in self.rows)
         outputs = (attempt.max_tokens or 0) + sum(row.usage.output for row in self.rows)
         if inputs > MOST_INPUT or outputs > MOST_OUTPUT:
             raise Refusal("PROBE_LIMIT", "Not tried, as the call could have passed the probe's cost limit.")

@@ -23,6 +23,11 @@ class Reservation(NamedTuple):
     input: int = 0
     max_output: int = 0
     cost: int | None = None
+    thinking: int = 0  # output that the limit `max_output` does not cover
+
+    @property
+    def output(self) -> int:
+        return self.max_output + self.thinking
 
 
 class ReservationRow(NamedTuple):
@@ -41,7 +46,7 @@ RESERVATIONS = Table("reservations", ReservationRow, key=("id",), erasure=None, 
 
 
 def add(tx: Transaction, made: Reservation, holder: str, at: float, attempt: str | None = None) -> None:
-    row = ReservationRow(made.id, made.key, holder, at, made.input, made.max_output, made.cost, attempt)
+    row = ReservationRow(made.id, made.key, holder, at, made.input, made.output, made.cost, attempt)
     RESERVATIONS.insert_new(tx, row)
 
 

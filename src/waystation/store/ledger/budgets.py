@@ -52,10 +52,10 @@ class Budgets:
         self.refused: dict[str, tuple[float, Spend]] = {}  # by key: when it last was, and what the call needs
 
     async def reserve(
-        self, key: ClientKey, input_tokens: int, max_output: int, rates: Rates | None
+        self, key: ClientKey, input_tokens: int, max_output: int, rates: Rates | None, thinking: int = 0
     ) -> Reservation:
         """Lowers the output to what the key has left. Waits while others' reservations are in the way."""
-        asked = Reservation(new_request_id(), key.id, input_tokens, max_output)
+        asked = Reservation(new_request_id(), key.id, input_tokens, max_output, thinking=thinking)
         try:
             return await self._reserve_in_turn(asked, rates)
         except Refusal as refusal:
@@ -157,7 +157,7 @@ def _reserve(tx: Transaction, asked: Reservation, rates: Rates | None, holder: s
             "PRICE_UNKNOWN",
             "This key is capped in dollars, and the model has no known price. Set the model's `price`.",
         )
-    output, least = asked.max_output, min(asked.max_output, LEAST_OUTPUT)
+    output, least = asked.output, asked.thinking + min(asked.max_output, LEAST_OUTPUT)
     for cap in caps:
         output = affordable_output(cap, cap.spent, asked.input, output, rates)
         if output < least:
@@ -173,7 +173,7 @@ def _reserve(tx: Transaction, asked: Reservation, rates: Rates | None, holder: s
             )
         return None
     made = asked._replace(
-        max_output=output, cost=asked.input * rates[0] + output * rates[1] if rates else None
+        max_output=output - asked.thinking, cost=asked.input * rates[0] + output * rates[1] if rates else None
     )
     reservations.add(tx, made, holder, time.time())
     return made
