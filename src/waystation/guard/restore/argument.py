@@ -46,7 +46,21 @@ class Argument:
         start, paths = placeholder.start(), destination.paths if destination.verbatim else []
         literal = self._script.literal_at(start) if paths else None  # the shell's own quotes are not written
         lead = self._text[max(literal.start if literal else 0, start - 300) : start]
-        return place_in(paths, lead.rpartition("\n")[2])
+        if literal and literal.word is not None and literal.word < len(literal.command.words):
+            lead = _printed_before(literal.command.words, literal.word, placeholder[0], lead)
+        lead = lead.rpartition("\n")[2]
+        # Printed alone, it may be joined to anything.
+        return place_in([] if literal and literal.word and not lead else paths, lead)
+
+    def old_places(self, placeholder: re.Match[str]) -> list[Place] | None:
+        """For a line that a patch adds: where its other lines have the value. None for those others."""
+        section, text = self._patch.section_at(placeholder.start()), self._text
+        if section is None:
+            return []
+        if text[text.rfind("\n", 0, placeholder.start()) + 1] != "+":
+            return None
+        old = re.compile(f"^[ -](.*?){placeholder[0]}", re.MULTILINE)
+        return [place_in([section.path], lead) for lead in old.findall(text, section.start, section.end)]
 
     def edits(self, placeholder: re.Match[str], value: str, new_in_script: bool) -> list[Edit]:
         """Raises Correction."""
@@ -82,3 +96,13 @@ class Argument:
                 text = _PATCH_SYNTAX.sub(lambda syntax: " " * len(syntax[0]), text)
             self._written_scripts[start] = Script(text)
         return start, self._written_scripts[start]
+
+
+def _printed_before(words: list[str], index: int, placeholder: str, lead: str) -> str:
+    """What `echo` or `printf` prints before a placeholder in this word. `lead` is the part in its quotes."""
+    before = words[index][: max(0, words[index].find(lead + placeholder))] + lead
+    if "printf" in words[: index - 1]:
+        place = words.index("printf") + 1
+        pieces = words[place].replace("\\n", "\n").split("%s")
+        before = "".join(pieces[: (index - place - 1) % max(len(pieces) - 1, 1) + 1]) + before
+    return before[-300:]

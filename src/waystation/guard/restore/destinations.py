@@ -121,7 +121,7 @@ def blanks(destination: Destination, placeholder: str, origins: Callable[[], Col
     if destination.present or not guarded:
         return False
     came_from = origins()
-    foreign = [path for path in guarded if not _is_among(path, came_from)]
+    foreign = [path for path in guarded if not is_among(path, came_from)]
     if published := [path for path in foreign if kinds[path] == "published"]:
         if destination.verbatim and len(published) == len(kinds):
             return True
@@ -140,10 +140,10 @@ def blanks(destination: Destination, placeholder: str, origins: Callable[[], Col
 def is_new_in_script(destination: Destination, origins: Callable[[], Collection[str]]) -> bool:
     """Whether the value goes into a shell script that did not have it, and so has to be quoted there."""
     scripts = filter(_SCRIPT.search, destination.paths)
-    return not destination.present and any(not _is_among(path, origins()) for path in scripts)
+    return not destination.present and any(not is_among(path, origins()) for path in scripts)
 
 
-def _is_among(path: str, others: Collection[str]) -> bool:
+def is_among(path: str, others: Collection[str]) -> bool:
     """One tool names a file by its full path, and another by a relative one."""
     mine = _from_root(path)
     return any(mine.endswith(other) or other.endswith(mine) for other in map(_from_root, others))

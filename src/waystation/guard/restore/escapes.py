@@ -1,4 +1,4 @@
-"""Writes a value into a URL or a file of settings so that whatever reads it there gets the same value.
+"""Writes a value into a URL or a file so that whatever reads it there gets the same value.
 
 The model sees neither a value's characters nor the escapes that they had where it was read. So those
 escapes are taken off, and the ones that the new place needs are put on.
@@ -6,39 +6,21 @@ escapes are taken off, and the ones that the new place needs are put on.
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-import msgspec
-
-from waystation.conversation.request import Message, ToolCall
-from waystation.guard.restore.origins import Passage, passages, paths_in
 from waystation.guard.restore.quoting import unquotable
+from waystation.guard.restore.syntaxes import Span, syntax_of, syntaxes
 
-_MOST_PLACES = 20  # in one tool result
-_SYNTAXES = {
-    "compose": re.compile(r"(?:^|[/\\])(?:docker-)?compose[\w.-]*\.ya?ml$"),
-    "yaml": re.compile(r"\.ya?ml$"),
-    "json": re.compile(r"\.(?:json[c5]?|tfstate)$"),
-    "toml": re.compile(r"\.toml$"),
-    "env": re.compile(r"(?:^|[/\\])\.env(?:[._-][\w.-]+)?$|\.env$"),
-}
-_URL_PASSWORD = re.compile(r"""://[^\s/:"']*:$""")
+_IN_URL = re.compile(r"""://[^\s/:"']*(?P<password>:)$|://[^\s"']*[?&](?:amp;)?[\w.-]+(?P<query>=)$""")
 _JSON_FIELD = re.compile(r'(\\?)": ?\1"$')  # with a backslash, it is JSON inside a JSON string
-_SETTING = re.compile(r"""[\w"'] *(?:=|: |(?<="):) *(["']?)$""")
+_QUOTED_SETTING = re.compile(r"""[\w"'](?: += *| *= +| *: +)"$""")
+_XML_TEXT = re.compile(r"""<[\w:.-]+(?: [^<>]*)?>$|<[\w:.-]+ [^<>]*="[^"]*$""")
 _OPTION = re.compile(r"""(?:=| -[pP] ?| --password )["']?$""")
-_IN_DOUBLE = "Put it in double quotes."
-# By syntax and opening quote: what a value may not hold there, and what to do instead.
-_UNSAFE = {
-    ("yaml", ""): (r"""^[!&*#|>%@`'"\[\]{},]| #|: |:$""", _IN_DOUBLE),
-    ("yaml", "'"): ("'", _IN_DOUBLE),
-    ("toml", "'"): ("'", _IN_DOUBLE),
-    ("env", ""): (r"""[\s#$]|^['"`]""", "Put it in single quotes."),
-    ("env", '"'): (r'[$"\\]', "Put it in single quotes."),
-    ("env", "'"): ("'", "Put it in double quotes, or else copy its line with a command."),
-}
+_INNER_QUOTE = re.compile(r"""(?<![^\W_])(["'])[^"']*$""")
+_NESTED = "It stands in quotes inside other text. Pass it as a parameter or in a variable."
 
 
 class Place(NamedTuple):
@@ -46,62 +28,66 @@ class Place(NamedTuple):
     syntax: str  # of its file, or empty
 
     @property
-    def in_url(self) -> bool:
-        return bool(_URL_PASSWORD.search(self.lead))
+    def url_part(self) -> str | None:
+        found = _IN_URL.search(self.lead)
+        return found.lastgroup if found else None
 
     @property
-    def quote(self) -> str | None:
-        """The quote that opens a setting's value here. None if no setting's value starts here."""
-        setting = _SETTING.search(self.lead)
-        return setting[1] if setting else None
+    def span(self) -> Span:
+        return syntaxes()[self.syntax].span_at(self.lead)[0] if self.syntax else Span()
+
+    @property
+    def inner_quote(self) -> str:
+        """The quote of another language that is open here, as of SQL or JSON inside a string."""
+        span, text = syntaxes()[self.syntax].span_at(self.lead)
+        # Quotes in XML's text or in a comment open nothing.
+        found = None if span.entities or span.closes == "\n" else _INNER_QUOTE.search(text)
+        return found[1] if found and text.count(found[1]) % 2 else ""
+
+    def is_like(self, other: "Place") -> bool:
+        """Whether a value is spelled alike in both."""
+        if self.url_part != other.url_part:
+            return False
+        if not self.syntax:  # text that was pasted or printed, of which the same line is written again
+            line = other.lead.lstrip("+ \t")
+            has_escapes = bool(other.span.escape or other.span.entities) and other.syntax != "compose"
+            return has_escapes and len(line) > 3 and self.lead.endswith(line)
+        return (self.syntax, self.span, self.inner_quote) == (other.syntax, other.span, other.inner_quote)
 
 
 def place_in(paths: Sequence[str], lead: str) -> Place:
-    syntaxes = (name for path in paths for name, pattern in _SYNTAXES.items() if pattern.search(path))
-    return Place(lead, next(syntaxes, ""))
-
-
-def places_of(value: str, messages: Sequence[Message]) -> list[Place]:
-    """Where the user or a tool has shown the value, or else where an earlier call spelled it so."""
-    shown = [
-        place_in(passage.files_at(found.start()), passage.line_before(found.start()))
-        for passage in passages(messages)
-        if passage.role != "assistant" and value in passage.text
-        for found in islice(re.finditer(re.escape(value), passage.text), _MOST_PLACES)
-    ]
-    calls = (part for message in messages for part in message.parts if type(part) is ToolCall)
-    return shown or [place for call in calls for place in _places_in_call(value, call)]
-
-
-def _places_in_call(value: str, call: ToolCall) -> Iterator[Place]:
-    try:
-        arguments = msgspec.json.decode(call.arguments, type=dict[str, Any])
-    except ValueError:
-        return
-    for text in arguments.values():
-        if isinstance(text, str) and (at := text.find(value)) >= 0:
-            yield place_in(paths_in(arguments), Passage("assistant", text).line_before(at))
+    syntax = next(filter(None, map(syntax_of, paths)), "")
+    if syntax == "xml" and re.search(r"<script\b(?!.*</script)|\b(?:const|let|var) \w+ = ", lead):
+        syntax = "javascript"
+    return Place(lead, syntax)
 
 
 def respelled(value: str, placeholder: str, seen: Sequence[Place], place: Place, in_command: bool) -> str:
-    """Raises Correction if the value needs other quotes than the model gave it."""
+    """Raises Correction if the value cannot stand where the model put it."""
     if not seen or not value.isprintable():
         return value
-    if place.in_url:
-        return value if any(old.in_url for old in seen) else quote(_plain(value, seen), safe="!$&'()*+,;=")
-    if not place.syntax or place.quote is None:
+    part = place.url_part
+    if not (place.syntax or part):
         return _plain(value, seen) if in_command and _OPTION.search(place.lead) else value
-    if any((old.syntax, old.quote) == (place.syntax, place.quote) for old in seen):
+    if place.syntax and any(old.is_like(place) for old in seen):
         return value
-    value, syntax = _plain(value, seen), place.syntax
-    if syntax == "compose":  # YAML, in which a single dollar sign starts a variable
-        value, syntax = value.replace("$", "$$"), "yaml"
-    if place.quote == '"' and syntax != "env":
-        return json.dumps(value, ensure_ascii=False)[1:-1]
-    unsafe = _UNSAFE.get((syntax, place.quote))
-    if unsafe and re.search(unsafe[0], value):
-        raise unquotable(placeholder, unsafe[1])
-    return value
+    if same_part := [old for old in seen if part and old.url_part == part]:
+        value = _out_of_file(value, same_part[0])
+    elif part:
+        value = quote(_plain(value, seen), safe="" if place.syntax or part == "query" else "!$&'()*+,;=")
+    else:
+        value = _plain(value, seen)
+    return _into_file(value, placeholder, place) if place.syntax else value
+
+
+def _into_file(value: str, placeholder: str, place: Place) -> str:
+    span, inner = place.span, place.inner_quote
+    if re.search(span.unsafe, value):
+        raise unquotable(placeholder, span.advice)
+    may_be_shell = inner == '"' and place.syntax in ("yaml", "compose") and not _JSON_FIELD.search(place.lead)
+    if inner and any(character in value for character in inner + "\\" + "$`" * may_be_shell):
+        raise unquotable(placeholder, _NESTED)
+    return span.write(Span(double=syntaxes()[place.syntax].double).write(value))
 
 
 def _plain(value: str, seen: Sequence[Place]) -> str:
@@ -111,16 +97,22 @@ def _plain(value: str, seen: Sequence[Place]) -> str:
 
 
 def _read_at(value: str, place: Place) -> str:
-    if place.syntax == "compose":
-        value = value.replace("$$", "$")
-    try:
-        if place.in_url:
-            return unquote(value, errors="strict")
-        field = _JSON_FIELD.search(place.lead)
-        is_variable = place.syntax == "env" or (not place.syntax and place.lead.endswith('="'))
-        if field or (place.quote == '"' and not is_variable):
-            once: str = json.loads(f'"{value}"')
-            return str(json.loads(f'"{once}"')) if field and field[1] else once
-    except ValueError:
-        pass  # so those were no escapes
+    value = _out_of_file(value, place)
+    with suppress(ValueError):  # so those were no escapes
+        return unquote(value, errors="strict") if place.url_part else value
+    return value
+
+
+def _out_of_file(value: str, place: Place) -> str:
+    field = _JSON_FIELD.search(place.lead)
+    if place.syntax:
+        value = Span(double=syntaxes()[place.syntax].double).read(place.span.read(value))
+        layers = int(bool(field and place.inner_quote))
+    elif _XML_TEXT.search(place.lead):
+        return Span(entities=True).read(value)
+    else:
+        layers = 1 + len(field[1]) if field else int(bool(_QUOTED_SETTING.search(place.lead)))
+    with suppress(ValueError):  # so those were no escapes
+        for _ in range(layers):
+            value = json.loads(f'"{value}"')
     return value

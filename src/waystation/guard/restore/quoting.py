@@ -17,6 +17,7 @@ _SPECIAL_IN_DOUBLE = re.compile(r"""[$`"\\!']""")  # `'` too, as a neighbour may
 _SPECIAL_IN_HEREDOC = re.compile(r"[$`\\]")
 # A placeholder that follows this is part of a variable's name, or has its first letter escaped.
 _GLUED = re.compile(r"(?<!\\)(?:\\\\)*(?:\$\{?\w*|\\)\Z")
+_SPLIT = re.compile(r"[\s*?\[]")  # in a variable with no quotes around it
 _LEADING_WORDS = 40  # of a command, among which a program is looked for
 _PLAIN_WAY = "Set a variable first, as in PW='{placeholder}', and use \"$PW\" there."
 
@@ -35,9 +36,12 @@ def quote(script: Script, start: int, end: int, value: str) -> list[Edit]:
     """The edits that put `value` in place of the placeholder at `start:end`. Raises Correction."""
     text, literal = script.text, script.literal_at(start)
     placeholder = text[start:end]
-    for program in _readers(literal) if literal else ():
+    uses = script.uses_of(literal) if literal else []
+    for program in (program for each in (literal, *uses) if each for program in _readers(each)):
         if re.search(program.special, value):
             raise _unusable(placeholder, "which that program would read as syntax", program.advice)
+    if _SPLIT.search(value) and any(use.quoting is Quoting.BARE and use.command.program for use in uses):
+        raise unquotable(placeholder, "Put double quotes around its variable wherever that is used.")
     edits = _edits(text, literal, Edit(start, end, value))
     if edits is None or "\0" in value:
         raise unquotable(placeholder, _PLAIN_WAY)
@@ -126,17 +130,16 @@ def _reads_argument(program: Program, command: Command, index: int) -> bool:
     words = command.words
     return bool(
         index < len(words)
-        and _runs(program, words[: min(index, _LEADING_WORDS)])
+        and _runs(program, words, index)
         and re.fullmatch(program.after, words[index - 1], re.DOTALL)
         and re.search(program.holds, words[index])
-        and not any(re.fullmatch(program.unless, word) for word in words)
     )
 
 
-def _runs(program: Program, words: list[str]) -> bool:
-    return any(
-        re.fullmatch(program.names, word.rpartition("/")[2].removesuffix(".exe"))
-        for word in words[:_LEADING_WORDS]
+def _runs(program: Program, words: list[str], before: int = _LEADING_WORDS) -> bool:
+    names = (word.rpartition("/")[2].removesuffix(".exe") for word in words[: min(before, _LEADING_WORDS)])
+    return any(re.fullmatch(program.names, name) for name in names) and not any(
+        re.fullmatch(program.unless, word) for word in words
     )
 
 

@@ -12,10 +12,12 @@ from waystation.gates.fingerprints import ECHO_LEAD
 from waystation.gates.placeholders import EXACT, Correction, Repairer, in_single_quotes, unfinished_from
 from waystation.gates.sieve import Replacement
 from waystation.guard.restore.argument import Argument, Language
-from waystation.guard.restore.destinations import blanks, is_new_in_script
-from waystation.guard.restore.escapes import Place, places_of, respelled
+from waystation.guard.restore.destinations import Destination, blanks, is_new_in_script
+from waystation.guard.restore.escapes import Place, respelled
 from waystation.guard.restore.origins import COMMAND_KEYS, files_holding, passages, paths_in
 from waystation.guard.restore.quoting import Edit
+from waystation.guard.restore.rules import rules
+from waystation.guard.restore.sightings import lead_in_file, places_of
 
 _SHELL_TOOL = re.compile(r"(?i)bash|shell|terminal")
 _SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k)?sh|pwsh|powershell)(?:\.exe)?")
@@ -24,6 +26,7 @@ _NEW_TEXT_KEY = re.compile(
     r"(?i)contents?|new_?(?:str|string|text|source)|(?:file_|insert_)?text|code_edit|replace"
 )
 _OLD_TEXT_KEY = re.compile(r"(?i)old_?(?:str|string|text)|search")
+_PLAIN = re.compile(r"(?!\d+(?:e\d+)?$)\w+")  # it needs no escapes anywhere, and is read as no number
 _MOST_NESTING = 100
 
 
@@ -76,6 +79,8 @@ class Restorer:
 
     def call(self, call: ToolCall) -> RestoredCall:
         """Raises Correction."""
+        if re.search(f"(?ix){rules().searches.pattern}", f"{call.namespace}.{call.name}"):
+            return RestoredCall(call.arguments)
         return _Call(self, call).restored()
 
     def files_holding(self, value: str) -> set[str]:
@@ -87,6 +92,10 @@ class Restorer:
         if value not in self._places:
             self._places[value] = places_of(value, self._history)
         return self._places[value]
+
+    def lead_of(self, masked: str, paths: list[str]) -> str:
+        text = EXACT.sub(lambda m: r.value if (r := self.issued.get(m[0])) else m[0], masked)
+        return lead_in_file(text.partition("\n")[0], paths, self._history)
 
     def client_sent(self, text: str) -> bool:
         """What a model wrote earlier does not count, or its own slip would pass the second time."""
@@ -116,7 +125,8 @@ class _Call:
         self._echoes: list[Echo] = []
         self._blanked: list[Replacement] = []
         self._paths: list[str] = []
-        self._in_file: set[str] = set()  # the placeholders in the text that an edit replaces
+        self._old_text = ""  # what an edit replaces
+        self._in_file: dict[str, list[Place]] = {}  # the placeholders in the text that an edit replaces
         self._powershell = bool(_POWERSHELL.search(call.name)) or (
             os.name == "nt" and call.name.lower() != "bash"
         )
@@ -161,13 +171,16 @@ class _Call:
         issued = self._restorer.issued
         text = self._restorer.repairer.argument(text, self._restorer.client_sent)
         matches = [match for match in EXACT.finditer(text) if match[0] in issued]
+        if is_old := bool(_OLD_TEXT_KEY.fullmatch(key)):
+            self._old_text = text
         if not matches:
             return text
-        if _OLD_TEXT_KEY.fullmatch(key):
-            self._in_file.update(match[0] for match in matches)
         argument = Argument(
             text, self._language(text, key), self._paths if _NEW_TEXT_KEY.fullmatch(key) else []
         )
+        for match in matches if is_old else ():
+            place = self._in_its_line(argument.place(match, Destination(self._paths)), match)
+            self._in_file.setdefault(match[0], []).append(place)
         edits: dict[Edit, Replacement] = {}
         for match in matches:
             replacement = issued[match[0]]
@@ -178,12 +191,30 @@ class _Call:
                 made = [Edit(*match.span(), before=_blank_for(replacement.type))]
             else:
                 value = self._unescaped(replacement, argument.language)
-                if not (value.isalnum() or destination.present or _OLD_TEXT_KEY.fullmatch(key)):
-                    seen, place = self._restorer.places_of(value), argument.place(match, destination)
-                    value = respelled(value, match[0], seen, place, argument.language != "text")
-                made = argument.edits(match, value, is_new_in_script(destination, origins))
+                in_script = is_new_in_script(destination, origins)
+                if not (is_old or _PLAIN.fullmatch(value)):
+                    value = self._respelled(value, argument, match, destination, in_script)
+                made = argument.edits(match, value, in_script)
             edits |= dict.fromkeys(made, replacement)
         return _applied(text, edits, self._echoes)
+
+    def _respelled(
+        self, value: str, argument: Argument, match: re.Match[str], destination: Destination, in_script: bool
+    ) -> str:
+        replaced = argument.old_places(match)
+        if replaced is None:
+            return value
+        place = self._in_its_line(argument.place(match, destination), match)
+        seen = self._restorer.places_of(value)
+        if destination.present:
+            seen = replaced or self._in_file.get(match[0], seen)
+        return respelled(value, match[0], seen, place, in_script or argument.language != "text")
+
+    def _in_its_line(self, place: Place, match: re.Match[str]) -> Place:
+        """An edit may begin in the middle of a line, whose start may have opened a quote."""
+        if not (self._old_text and place.syntax) or match.start() > len(place.lead):
+            return place
+        return place._replace(lead=self._restorer.lead_of(self._old_text, self._paths) + place.lead)
 
     def _language(self, text: str, key: str) -> Language:
         # What is typed into a running program is a command, unless it is only the answer to a prompt.

@@ -10,7 +10,7 @@ from msgspec import Struct, toml
 FileKind = Literal["published", "private", "source"]
 
 
-class FileRule(Struct, forbid_unknown_fields=True):
+class NameRule(Struct, forbid_unknown_fields=True):
     pattern: str
     match: list[str]
     no_match: list[str]
@@ -30,7 +30,8 @@ class Program(Struct, kw_only=True, forbid_unknown_fields=True):
 
 
 class Rules(Struct, forbid_unknown_fields=True):
-    files: dict[FileKind, FileRule]
+    files: dict[FileKind, NameRule]
+    searches: NameRule
     programs: list[Program]
 
 

@@ -5,12 +5,14 @@ Expansions, and whatever follows a construct that is not understood, belong to n
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 MOST_NESTING = 20
+_MOST_USES = 50  # of one variable
 
 _BARE = re.compile(r"""[^ \t\n'"\\$`;&|()<>]+""")
 _IN_DOUBLE = re.compile(r'[^"\\$`]+')
@@ -77,6 +79,7 @@ class Script:
         self.text = text
         self.commands: list[Command] = []
         self._literals: list[Literal] = []
+        self._variables: defaultdict[str, list[Literal]] = defaultdict(list)  # where each is expanded
         self._at = 0
         self._depth = 0
         try:
@@ -87,6 +90,14 @@ class Script:
     def literal_at(self, offset: int) -> Literal | None:
         index = bisect_right(self._literals, offset, key=lambda literal: literal.start) - 1
         return self._literals[index] if index >= 0 and offset < self._literals[index].end else None
+
+    def uses_of(self, literal: Literal) -> list[Literal]:
+        """Where later commands expand the variable that this text is assigned to."""
+        words, index = literal.command.words, literal.word
+        if index is None or index >= len(words) or literal.command.program not in ("", "export", "local"):
+            return []
+        name = words[index].partition("=")[0]
+        return [use for use in self._variables.get(name, [])[:_MOST_USES] if use.start > literal.start]
 
     def _list(self, parent: Command | None, closed: bool) -> None:
         """Commands, up to the end of the text or, if `closed`, up to the matching parenthesis."""
@@ -153,7 +164,7 @@ class Script:
             elif text[self._at] not in "$`":
                 break
             elif not self._take(_ANSI_C):
-                self._expansion(command)
+                self._expansion(command, index, Quoting.BARE)
         if self._at == began:
             raise _NotUnderstood
         return "".join(pieces)
@@ -170,15 +181,18 @@ class Script:
             elif text.startswith("\\", self._at):
                 pieces.append(self._escaped())
             else:
-                self._expansion(command)
+                self._expansion(command, index, Quoting.DOUBLE)
         return "".join(pieces)
 
     def _escaped(self) -> str:
         self._at += 2
         return self.text[self._at - 1 : self._at].strip("\n")
 
-    def _expansion(self, command: Command) -> None:
-        if self._take(_EXPANSION):
+    def _expansion(self, command: Command, index: int | None, quoting: Quoting) -> None:
+        if expansion := self._take(_EXPANSION):
+            self._variables[expansion[0].strip("${}")].append(
+                Literal(*expansion.span(), quoting, command, index)
+            )
             return
         if self.text.startswith("$((", self._at) or not self._skip("$("):
             raise _NotUnderstood
