@@ -85,6 +85,20 @@ def test_since_covers_commits_edits_and_new_files_of_this_branch_alone(repo):
     assert repo.places("--since", "main", "app") == [("app/旧 settings.py", 12)]
 
 
+def test_since_finds_a_secret_that_a_later_commit_removed(repo):
+    repo.git("switch", "--create", "work")
+    repo.write("app/gone.py", "debug = True\n" + secret_line())
+    repo.commit()
+    added = repo.git("rev-parse", "--short", "HEAD").stdout.decode().strip()
+    repo.write("app/gone.py", "more = 1\n")
+    repo.commit()
+    repo.git("rm", "app/gone.py", "app/旧 settings.py")
+    repo.commit()
+    [finding] = repo.node.json("scan", "--since", "main", cwd=repo.folder)["findings"]
+    assert (Path(finding["file"]).name, finding["line"]) == ("gone.py", 2)
+    assert finding["commit"].startswith(added)
+
+
 def test_new_line_endings_are_no_change(repo):
     file = repo.folder / "app/旧 settings.py"
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))

@@ -101,9 +101,9 @@ def scan(
     if jsonl:
         _scan_lines([text for path in files for text in sources.texts_in(path)], checks)
         return
-    results = Results()
+    results, met = Results(), set[str]()
     for _ in _with_progress(files, lambda path: path.stat().st_size if path.is_file() else 1):
-        _scan_file(next(reading), checks, results)
+        _scan_file(next(reading), checks, results, met)
     if as_json or sarif:
         print_json(results.as_sarif() if sarif else results.as_json())
     else:
@@ -132,14 +132,18 @@ def _scan_lines(texts: list[str], checks: Checks) -> None:
         sys.stdout.write(json.dumps({"findings": findings, "injection": bool(report.threats)}) + "\n")
 
 
-def _scan_file(source: Source, checks: Checks, results: Results) -> None:
+def _scan_file(source: Source, checks: Checks, results: Results, met: set[str]) -> None:
+    """`met` has the values found so far, which are not reported again for an earlier commit."""
     file, text = sources.name_of(source.path), source.text
-    if text is None or "\ufffd" in text:
+    if not source.commit and (text is None or "\ufffd" in text):
         results.warnings.append({"file": file, "message": BINARY if text is None else NOT_UTF8})
     if text is None:
         return
     report = checks.run(text, is_code(source.path))
-    results.files += 1
+    results.files += not source.commit
+    if source.commit:
+        report = api.Report([one for one in report.findings if text[one.start : one.end] not in met], [])
+    met.update(text[one.start : one.end] for one in report.findings)
     if report.clean:
         return
     lines = _lines_of(text)
@@ -157,7 +161,9 @@ def _scan_file(source: Source, checks: Checks, results: Results) -> None:
     results.threats += ({"file": file, **one._asdict()} for one in report.threats if is_reported(one.line))
     for line, column, finding in _placed(text, report.findings):
         if is_reported(line, text.count("\n", finding.start, finding.end - 1) + 1):
-            results.findings.append({"file": file, "line": line, "column": column, **finding._asdict()})
+            place = {"file": file, "line": line, "column": column}
+            commit = {"commit": source.commit} if source.commit else {}
+            results.findings.append({**place, **finding._asdict(), **commit})
 
 
 def _lines_of(text: str) -> list[str]:

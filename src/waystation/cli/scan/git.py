@@ -17,14 +17,18 @@ class ChangedFile(NamedTuple):
     path: Path
     old: str | None  # the id of its earlier content, if it had any
     staged: str | None  # the id of its content in the index; None means the working tree
+    commit: str | None = None  # an earlier one of the branch, if `staged` is its content there
 
 
 def staged(paths: Sequence[Path]) -> list[ChangedFile]:
-    return list(_changed(["--cached"], paths))
+    return list(_changed("diff", ["--cached"], paths))
 
 
 def since(ref: str, paths: Sequence[Path]) -> list[ChangedFile]:
-    """What differs from the commit where this branch left `ref`, whether it is committed or not."""
+    """What differs from the commit where this branch left `ref`, whether it is committed or not.
+
+    Then what each of the branch's commits changed, since a push also publishes what a later one removed.
+    """
     _git("rev-parse", "--git-dir")
     base = _run("merge-base", "--end-of-options", ref, "HEAD")
     if base.returncode:
@@ -33,12 +37,13 @@ def since(ref: str, paths: Sequence[Path]) -> list[ChangedFile]:
             f"This branch has no commit in common with {ref!r}. Check the name. "
             "In a shallow clone, fetch more history.",
         )
-    changed = [file._replace(staged=None) for file in _changed([base.stdout.decode().strip()], paths)]
+    start = base.stdout.decode().strip()
+    changed = [file._replace(staged=None) for file in _changed("diff", [start], paths)]
     where: Sequence[str | Path] = paths or [":/"]  # the whole repository
     untracked = map(Path, _names(_git("ls-files", "-z", "--others", "--exclude-standard", "--", *where)))
-    return changed + [
-        ChangedFile(path, None, None) for path in untracked if path.is_file() and not path.is_symlink()
-    ]
+    changed += (ChangedFile(p, None, None) for p in untracked if p.is_file() and not p.is_symlink())
+    commits = ["--format=%H", "--no-show-signature", "--full-history", "--reverse", "--no-merges"]
+    return [*changed, *_changed("log", [*commits, f"{start}..HEAD"], paths)]
 
 
 def contents(ids: Sequence[str]) -> Iterator[bytes]:
@@ -70,18 +75,22 @@ def ignored(folder: Path) -> set[Path]:
     return {folder / name for name in _names(done.stdout)}
 
 
-def _changed(against: list[str], paths: Sequence[Path]) -> Iterator[ChangedFile]:
+def _changed(command: str, against: list[str], paths: Sequence[Path]) -> Iterator[ChangedFile]:
     top = Path(os.fsdecode(_git("rev-parse", "--show-cdup").strip()))
     options = ("--raw", "-z", "--no-abbrev", "--find-renames", "--no-relative")
-    fields = iter(_names(_git("diff", *options, *against, "--", *paths)))
-    for header in fields:
+    fields = iter(_names(_git(command, *options, *against, "--", *paths)))
+    commit = None
+    for header in map(str.strip, fields):
+        if not header.startswith(":"):
+            commit = header
+            continue
         old_mode, mode, old, new, status = header.removeprefix(":").split()
         name = next(fields)
         if status[0] in "RC":  # the old name came first
             name = next(fields)
         if mode in _FILE_MODES:
             yield ChangedFile(
-                Path(os.path.relpath(top / name)), old if old_mode in _FILE_MODES else None, new
+                Path(os.path.relpath(top / name)), old if old_mode in _FILE_MODES else None, new, commit
             )
 
 

@@ -43,7 +43,7 @@ class Results:
 
     def print(self) -> None:
         for hit in self.findings:
-            say(f"{hit['file']}:{hit['line']}:{hit['column']}: {hit['type']} ({hit['rule']})")
+            say(f"{hit['file']}:{hit['line']}:{hit['column']}: {hit['type']} ({hit['rule']}){_when(hit)}")
         for hit in self.threats:
             say(f"{hit['file']}:{hit['line']}: injection, {hit['family']} ({hit['rule']})")
         binaries = 0
@@ -66,9 +66,13 @@ def _sarif(hit: Json, kind: str, level: str, column: Json) -> Json:
     return {
         "ruleId": hit["rule"],
         "level": level,
-        "message": {"text": f"Found: {kind}."},
+        "message": {"text": f"Found: {kind}{_when(hit)}."},
         "locations": [{"physicalLocation": place}],
     }
+
+
+def _when(hit: Json) -> str:
+    return f" in commit {hit['commit'][:12]}, which a push would publish" if "commit" in hit else ""
 
 
 def _counted(number: int, noun: str) -> str:

@@ -21,12 +21,13 @@ class Source(NamedTuple):
     path: Path
     text: str | None  # None if it is binary
     old: str | None = None  # the id in git of its earlier content, whose lines are not reported
+    commit: str | None = None  # the earlier commit that held this text
 
 
 def read_changes(files: Sequence[git.ChangedFile]) -> Iterator[Source]:
     staged = git.contents([file.staged for file in files if file.staged])
-    for path, old, id in files:
-        yield Source(path, decode(io.BytesIO(next(staged)), path) if id else read(path), old)
+    for path, old, id, commit in files:
+        yield Source(path, decode(io.BytesIO(next(staged)), path) if id else read(path), old, commit)
 
 
 def earlier_text(source: Source) -> str:
