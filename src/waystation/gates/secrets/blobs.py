@@ -25,7 +25,7 @@ _MARK = re.compile(rb"-----(BEGIN|END) [A-Z0-9 ]+-----|\x00")
 _PUBLIC_BEFORE = re.compile(
     rb"""(?i)(?:base64,|h1:[+/]*|ssh-(?:rsa|ed25519|dss) |nistp\d+ |=\?[\w-]+\?[bq]\?|://[^\s"'?]*|"""
     rb"""(?:integrity|digest|checksum|hash|sha\d+|nonce|mappings|boundary|etag|base64|public_?key|\bid|_id|"""
-    rb"""modulus|(?-i:I[dD]))\s*\W{1,5}[_-]*|%|"""
+    rb"""modulus|opaque|(?-i:I[dD]))\s*\W{1,5}[_-]*|%|"""
     rb"""(?-i:W/)\\?"|(?:etag|if-(?:none-)?match)\W{1,8})$"""
 )
 _PUBLIC_START = re.compile(
@@ -39,6 +39,8 @@ _NEXT_LINE = re.compile(rb"(?:\r?\n|\\n)[ \t]*[A-Za-z0-9+/]{16,}={0,2}")
 _SHORT_KEY = re.compile(rb"(?:\s|\\n)+[A-Za-z0-9+/=]{4,}\.*(?:\s|\\n)*")
 _PREFIXED = re.compile(r"(?:[a-z][a-z0-9]{1,11}[_-]|[A-Z]{2,8}[_-]){1,3}")
 _ONE_CASE_KEY = re.compile(r"(?i)(?=(?:[0-9a-f]*[g-z]){8})[a-z0-9]{30}(?:..|.{4}|.{6}|.{10}|.{18}|.{34})?")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ETAG = re.compile(rb'"[0-9a-f]{1,8}-[A-Za-z0-9+/]{27}\\?"')  # a length and a SHA-1, as Node's servers send
 _DRAWING = re.compile(r"(?i)[mlhvcsqtaz\d-]+")  # an SVG path
 _PATH = re.compile(rb"[/.](?:[a-z]{3,}|Users)/")
 # A comment's line, unless it is a setting that was commented out or holds nothing else.
@@ -136,6 +138,8 @@ def random_text(data: bytes, start: int, end: int) -> Iterator[Place]:
         start += 1
     value = from_utf8(data[start:end])
     if _PUBLIC_START.match(value) or _PATH.match(data, max(0, start - 1)):
+        return
+    if _UUID.fullmatch(value) or _ETAG.search(data, max(0, start - 10), end + 2):
         return
     prefixed = _PREFIXED.match(value)
     sample = value[prefixed.end() if prefixed else 0 :][:256]

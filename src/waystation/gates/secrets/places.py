@@ -3,6 +3,8 @@
 import base64
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import unquote
 
 from waystation.gates.engine.scanner import from_utf8
 from waystation.gates.secrets.shape import is_example, is_expression, is_keylike, is_mixed, wordiness
@@ -22,7 +24,8 @@ def has_password(url: str) -> bool:
 
 def is_url_password(value: str) -> bool:
     is_label = "pass" in value.lower() and not is_mixed(value)
-    return len(value) > 4 and not (is_label or is_example(value))
+    is_stock = re.fullmatch(r"[a-z]+(?:%20[a-z]+)+", value) and is_example(unquote(value))
+    return len(value) > 4 and not (is_label or is_stock or is_example(value))
 
 
 def is_password_in_sentence(value: str) -> bool:
@@ -30,7 +33,15 @@ def is_password_in_sentence(value: str) -> bool:
 
 
 def is_bearer_token(value: str) -> bool:
-    return is_keylike(value) and (is_mixed(value) or wordiness(value) < 0.7)
+    return is_keylike(value) and (is_mixed(value) or wordiness(value) < 0.7) and not _is_example_login(value)
+
+
+def _is_example_login(value: str) -> bool:
+    """Basic authentication with a stock user and a stock password, such as `username:password`."""
+    with suppress(ValueError):
+        user, _, password = base64.b64decode(value, validate=True).decode().partition(":")
+        return bool(password) and is_example(user.removesuffix("name")) and is_example(password)
+    return False
 
 
 def is_encoded_login(value: str) -> bool:

@@ -48,7 +48,7 @@ rules:
     pattern: '://[^\s:/@"''\x00]*:([^\s/"''\x00]+)@\w'
     valid: places.is_url_password
     match: ['https://ann:«{WORD}»@git.example/a.git']
-    no_match: ['https://ann:${PASSWORD}@git.example/a.git']
+    no_match: ['https://ann:${PASSWORD}@git.example/a.git', 'https://ann:a%20secret@git.example/a.git']
 
   - name: url-token
     type: api_key
@@ -196,7 +196,7 @@ rules:
     pattern: '(?i)(?:\bbearer|authorization[\\"''\]:=, ]+(?:basic|token|bot|apikey)) +([\w.~+/-]{11,}[\w+/]=*)'
     valid: places.is_bearer_token
     match: ['Authorization: Bearer «{32:H}»']
-    no_match: ['Use bearer authentication']
+    no_match: ['Use bearer authentication', 'Authorization: Basic dXNlcm5hbWU6cGFzc3dvcmQ=']
 
   - name: cookie-header
     type: cookie
@@ -289,6 +289,9 @@ rules:
       - 'SHUFFLED = "7KpQ2xbN9dLs4TfWm8ZcR3hVy6JgB5nA"'
       - '  #   user.token # => "7Kp2{20:A}"'
       - 'go.mod h1:+7Kp2{38:A}='
+      - 'assert.equal(tag, ''"a-7Kp2{23:A}"'')'
+      - 'blob:d3958f5c-0777-0845-9dcf-2cb28783acaf'
+      - 'Digest opaque="7Kp2{40:A}"'
       - 'tag = W/"3e7-7Kp2{23:A}"'
       - '.set("If-None-Match", ''"3e7-7Kp2{23:A}"'')'
 
