@@ -14,6 +14,7 @@ from waystation.conversation.request import Message
 from waystation.gates.placeholders import id_of
 from waystation.gates.policy import OWN_KEY
 from waystation.gates.sieve import Replacement
+from waystation.lru import Lru
 from waystation.store.gates import masked_values
 from waystation.store.gates.masked_values import MaskedRow
 from waystation.store.store import Store
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from waystation.guard.restore.origins import Passage
 
 MOST_UNSAVED = 20_000
+DESCRIBED_SECONDS = 60  # a value is described again after this, in case its entry has been deleted
 # A value that is in no message, such as one in a tool's schema, costs a search of the whole history.
 _MOST_MISSES = 50
 _NAME_BEFORE = re.compile(r"""(?<![\w.-])(?:--)?[A-Za-z][A-Za-z_.-]{1,40}\d?(?=["']? ?[:=] ?["']?\Z)""")
@@ -47,6 +49,7 @@ class Inventory:
         self._new: list[tuple[Sequence[Replacement], Sequence[Message], float]] = []
         self._rows: list[MaskedRow] = []
         self._requests: Counter[str] = Counter()  # by placeholder
+        self._described: Lru[str, float] = Lru(MOST_UNSAVED)  # when, by placeholder
         self._saving = asyncio.Lock()
 
     def note(
@@ -81,8 +84,12 @@ class Inventory:
     ) -> Iterator[MaskedRow]:
         from waystation.guard.restore.origins import passages  # not at start-up: it compiles many patterns
 
-        finder = _Finder(list(passages(history)))
-        for placeholder, replacement in {r.placeholder: r for r in found if r.action == "MASK"}.items():
+        lately, described = at - DESCRIBED_SECONDS, self._described.get
+        masked = {r.placeholder: r for r in found if r.action == "MASK"}
+        new = [each for each in masked.items() if (described(each[0]) or 0) < lately]
+        finder = _Finder(list(passages(history)) if new else [])
+        for placeholder, replacement in new:
+            self._described.put(placeholder, at)
             if any(key in replacement.value for key in self.own_keys):
                 replacement = replacement._replace(type=OWN_KEY)
             description = msgspec.json.encode(_describe(replacement, finder.find(replacement.value)))

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import msgspec
 
@@ -14,10 +16,12 @@ PATH_KEY = re.compile(r"(?i)(?:target_|absolute_|notebook_)?(?:file_?)?(?:path|f
 COMMAND_KEYS = ("command", "cmd")
 
 _FILE_NAME = re.compile(r"[\w@~+:./\\-]*(?:\.[A-Za-z][\w-]*|/[\w.-]*\w)")
+_SEARCH = re.compile(r"(?i)grep|search|\brg\b")
 _GREP_PREFIX = re.compile(r"([\w./-]*[./]\w[\w.-]*?)(?::(?!//)|-\d+-)")
 
 
-class Passage(NamedTuple):
+@dataclass
+class Passage:
     role: str
     text: str
     call: ToolCall | None = None  # the call that this is the result of
@@ -27,12 +31,16 @@ class Passage(NamedTuple):
 
     def files_at(self, offset: int) -> list[str]:
         """The files that the text at this offset may have come from."""
-        if self.call is None:
-            return []
-        searched = re.search(r"(?i)grep|search|\brg\b", self.call.name + " " + self.call.arguments[:2000])
-        if searched and (prefix := _GREP_PREFIX.match(self.line_before(offset))):
-            return [prefix[1]]
-        named = files_named(self.call)
+        prefix = self._is_search and _GREP_PREFIX.match(self.line_before(offset))
+        return [prefix[1]] if prefix else self._files
+
+    @cached_property
+    def _is_search(self) -> bool:
+        return bool(self.call and _SEARCH.search(f"{self.call.name} {self.call.arguments[:2000]}"))
+
+    @cached_property
+    def _files(self) -> list[str]:
+        named = files_named(self.call) if self.call else []
         # After `cat .env .env.example`, the secret is taken to be from the first.
         return [path for path in named if kind_of(path) == "private"] or named
 
