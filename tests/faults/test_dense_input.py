@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.ledger import PRICED
 from support.node import Node
-from support.provider import Reply, StrictProvider
+from support.provider import MODEL, Reply, StrictProvider
 from support.rig import PATHS, READ, assistant, body_for, user
 
 RANDOM = random.Random(1)
@@ -117,3 +117,14 @@ def test_a_thinking_budget_is_reserved_beside_the_answer(shared, ask):
     assert "BUDGET_EXCEEDED" in ask("chat", thinking_budget=8000).text
     assert ask("chat", thinking_budget=7000, max_tokens=5000).status == 200
     assert 500 < shared[1].requests[-1].body["max_tokens"] < 1000
+
+
+@pytest.mark.parametrize(("dollars", "status"), [(0.5, 402), (0.7, 200)])
+def test_a_providers_own_searches_are_reserved_for(new_node, provider, dollars, status):
+    price = {"input": 1, "output": 1, "web_search": 0.1}
+    config = provider.config(protocol="messages", models={MODEL: {"price": price, "hosted_tools": True}})
+    provider.script = lambda request: Reply("Done.")
+    node = new_node(config).start()
+    key = {"x-api-key": node.call("keys.create", name="ana", maxUsd=dollars)["key"]}
+    tools = [READ, {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}]
+    assert node.request(PATHS["messages"], body_for("messages", tools=tools), key).status == status

@@ -15,6 +15,9 @@ from waystation.store.keys.reservations import Reservation
 
 TOOL_PROMPT_TOKENS = 600  # the instructions that a provider adds to a request that offers tools
 MOST_PER_IMAGE = 5000  # providers scale a larger image down
+# A provider that searches the web bills the results as input. Nothing limits their size, so this is a margin.
+TOKENS_PER_SEARCH = 20_000
+UNSTATED_SEARCHES = 4
 # An estimate counts about four bytes to a token, and no token is shorter than one.
 MOST_PER_ESTIMATED_TOKEN = 4
 _NOT_TEXT = ("data:image/", "data:application/pdf")
@@ -37,7 +40,16 @@ def input_bound(attempt: Attempt) -> int:
     if media := attempt.context.media:
         bound += sum(_most_for(item) - size for item, size in _attached(new, media))
         bound += sum(_most_for(item) for item in media if not item.url.startswith("data:"))
-    return bound + TEMPLATE_TOKENS
+    return bound + TEMPLATE_TOKENS + TOKENS_PER_SEARCH * hosted_searches(attempt)
+
+
+def hosted_searches(attempt: Attempt) -> int:
+    """How many web searches the provider itself may run in this call."""
+    for tool in attempt.body.get("tools") or ():
+        if type(tool) is dict and str(tool.get("type")).startswith("web_search"):
+            limit = tool.get("max_uses") or attempt.body.get("max_tool_calls")
+            return limit if type(limit) is int and limit > 0 else UNSTATED_SEARCHES
+    return 0
 
 
 def thinking_allowance(attempt: Attempt) -> int:

@@ -15,6 +15,7 @@ from waystation.router.metering import bills
 from waystation.router.metering.trace import Trace
 from waystation.store.keys.reservations import Reservation
 from waystation.store.ledger.row import ORPHANED, LedgerRow
+from waystation.store.money import NANO
 from waystation.store.store import Store
 
 LONGEST_NOTE = 500
@@ -42,7 +43,9 @@ class Meter:
         wanted = attempt.max_tokens or min(model.max_output or UNSTATED_OUTPUT, UNSTATED_OUTPUT)
         bound = bills.input_bound(attempt)
         rates = model.price.ceiling(attempt.at, asked_tier(attempt.body), bound) if model.price else None
-        return await self._store.budgets.reserve(key, bound, wanted, rates, bills.thinking_allowance(attempt))
+        per_search = round(model.price.at(attempt.at).web_search * NANO) if model.price else 0
+        thinking, fee = bills.thinking_allowance(attempt), per_search * bills.hosted_searches(attempt)
+        return await self._store.budgets.reserve(key, bound, wanted, rates, thinking, fee)
 
     async def begin(
         self, attempt: Attempt, number: int, reason: str, reservation: Reservation | None

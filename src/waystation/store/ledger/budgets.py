@@ -52,10 +52,19 @@ class Budgets:
         self.refused: dict[str, tuple[float, Spend]] = {}  # by key: when it last was, and what the call needs
 
     async def reserve(
-        self, key: ClientKey, input_tokens: int, max_output: int, rates: Rates | None, thinking: int = 0
+        self,
+        key: ClientKey,
+        input_tokens: int,
+        max_output: int,
+        rates: Rates | None,
+        thinking: int = 0,
+        fee: int = 0,
     ) -> Reservation:
-        """Lowers the output to what the key has left. Waits while others' reservations are in the way."""
-        asked = Reservation(new_request_id(), key.id, input_tokens, max_output, thinking=thinking)
+        """Lowers the output to what the key has left. Waits while others' reservations are in the way.
+
+        `fee` is what the call may cost beside its tokens, in nano-dollars.
+        """
+        asked = Reservation(new_request_id(), key.id, input_tokens, max_output, fee, thinking)
         try:
             return await self._reserve_in_turn(asked, rates)
         except Refusal as refusal:
@@ -158,23 +167,24 @@ def _reserve(tx: Transaction, asked: Reservation, rates: Rates | None, holder: s
             "This key is capped in dollars, and the model has no known price. Set the model's `price`.",
         )
     output, least = asked.output, asked.thinking + min(asked.max_output, LEAST_OUTPUT)
+    fee = Spend(tokens=0, cost=asked.cost or 0)
+
+    def cost_with(output: int) -> int | None:
+        return fee.cost + asked.input * rates[0] + output * rates[1] if rates else None
+
     for cap in caps:
-        output = affordable_output(cap, cap.spent, asked.input, output, rates)
+        output = affordable_output(cap, cap.spent.plus(fee), asked.input, output, rates)
         if output < least:
-            cost = asked.input * rates[0] + least * rates[1] if rates else 0
-            raise OverBudget(cap, Spend(tokens=asked.input + least, cost=cost))
-    if any(
-        affordable_output(cap, cap.spent.plus(cap.held), asked.input, output, rates) < output for cap in caps
-    ):
+            raise OverBudget(cap, Spend(tokens=asked.input + least, cost=cost_with(least) or 0))
+    left = (affordable_output(c, c.spent.plus(c.held).plus(fee), asked.input, output, rates) for c in caps)
+    if any(each < output for each in left):
         if reservations.any_abandoned(tx, key.id):
             raise Refusal(
                 "STORE_UNAVAILABLE",
                 "A call of this key could not be recorded, so its budget is unknown. Try again shortly.",
             )
         return None
-    made = asked._replace(
-        max_output=output - asked.thinking, cost=asked.input * rates[0] + output * rates[1] if rates else None
-    )
+    made = asked._replace(max_output=output - asked.thinking, cost=cost_with(output))
     reservations.add(tx, made, holder, time.time())
     return made
 
