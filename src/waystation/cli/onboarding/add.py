@@ -89,7 +89,7 @@ def set_up(
         tried = _run(TryProvider.parse(given | {"endpoint": endpoint, "model": model}))
         answer = _choose(tried["answers"], asks)
         if asks and not model:
-            model = prompts.pick("Model", answer["models"], answer["model"])
+            model = _pick_model(answer, given["key"])
         elif answer["models"]:
             more = len(answer["models"]) - 12
             prompts.tell(f"It lists {', '.join(answer['models'][:12])}{f' and {more} more' * (more > 0)}.")
@@ -119,6 +119,15 @@ def _pick_vendor() -> str:
     if not prompts.in_terminal():
         raise Refusal("INVALID_ARGUMENT", "Name a vendor or a URL, as in `waystation add kimi`.")
     return prompts.pick("A vendor, or a URL", [vendor["name"] for vendor in list_vendors()], None)
+
+
+def _pick_model(answer: AnswerView, key: str | None) -> str:
+    """A hidden prompt shows nothing, so people paste their key twice. It must not become a model's name."""
+    while True:
+        model = prompts.pick("Model", answer["models"], answer["model"])
+        if model != (key or "").strip() or model in answer["models"]:
+            return model
+        prompts.tell("That is your key, which is already entered. Name a model.")
 
 
 def _key(wanted: Destination, asks: bool) -> str:
@@ -190,4 +199,5 @@ def _offer_probe(context: click.Context, model: str) -> None:
         try:
             context.invoke(probe, models=(model,), yes=False, as_json=False)
         except Refusal as refusal:
-            prompts.tell(f"`waystation probe` could not run. {refusal.message}")
+            if refusal.code != "NOT_CONFIRMED":
+                prompts.tell(f"`waystation probe` could not run. {refusal.message}")

@@ -48,7 +48,7 @@ def _pick(choices: Choices) -> str | None:
         raise Refusal("NO_PROVIDER", "No model is served. Set one up with `waystation add`.")
     rows = [
         [
-            f"{'*' if entry['id'] == choices['current'] else ' '} {number}",
+            f"{number} *" if entry["id"] == choices["current"] else number,
             entry["id"],
             f"{entry['contextWindow']:,}" if entry["contextWindow"] else "unknown",
             *(entry["price"].values() if entry["price"] else ["unknown"] * 3),
