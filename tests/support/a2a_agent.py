@@ -62,9 +62,9 @@ class Agent(AgentExecutor):
 
 
 @contextmanager
-def serving(binding, token):
-    listener, agent = socket.create_server(("127.0.0.1", 0)), Agent(token)
-    agent.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+def serving(binding, token, address=("127.0.0.1", 0), url=None, **tls):
+    listener, agent = socket.create_server(address), Agent(token)
+    agent.url = url or f"http://127.0.0.1:{listener.getsockname()[1]}"
     interface = types.AgentInterface(url=f"{agent.url}/api", protocol_binding=binding, protocol_version="1.0")
     card = types.AgentCard(
         name="Outside",
@@ -90,7 +90,7 @@ def serving(binding, token):
             scope, receive, send
         )
 
-    server = uvicorn.Server(uvicorn.Config(guarded, log_config=None, lifespan="off", loop="asyncio"))
+    server = uvicorn.Server(uvicorn.Config(guarded, log_config=None, lifespan="off", loop="asyncio", **tls))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     wait_until(lambda: server.started)

@@ -53,8 +53,8 @@ class Asked(NamedTuple):
 class SearchServer(ThreadingHTTPServer):
     """Answers every request with `status`, `headers` and `reply` (JSON, or bytes as they are)."""
 
-    def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, tls=None, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.reset()
         if tls:
