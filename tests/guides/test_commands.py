@@ -93,3 +93,9 @@ def test_stale_output_and_a_failing_command_are_noticed(world):
 def test_each_excuse_is_still_needed():
     commands = [step.command for name in SCENES for step in steps_in((ROOT / name).read_text("utf-8"))]
     assert [pattern for pattern in NOT_RUN if not any(re.match(pattern, one) for one in commands)] == []
+
+
+def test_every_guide_in_the_readme_is_followed():
+    table = (ROOT / "README.md").read_text("utf-8").partition("## Guides")[2].partition("## Reference")[0]
+    chinese = {page.relative_to(ROOT).as_posix() for page in (ROOT / "docs/zh-CN").iterdir()}
+    assert {*re.findall(r"\((docs/.*?)\)", table), *chinese, "README.md", "README.zh-CN.md"} == set(SCENES)
