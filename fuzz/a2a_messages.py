@@ -1,9 +1,12 @@
-"""The target for what an A2A client, an A2A agent or a worker sends. It needs the `a2a` extra."""
+"""The targets for what an A2A client, an A2A agent or a worker sends. They need the `a2a` extra."""
 
 import json
 from contextlib import suppress
+from functools import cache
+from urllib.parse import urlencode
 
 import msgspec
+from aiohttp.test_utils import make_mocked_request
 from yarl import URL
 
 from waystation.errors import Refusal
@@ -21,6 +24,8 @@ def check(data):
         sent = parts.request_parts({"task": content.text}, content.bundle())
         again = parts.read_parts(sent)
         assert (again.text, again.files) == (content.text, content.files)
+        files = [part for part in message["parts"] if "raw" in part or {"text", "filename"} <= part.keys()]
+        assert len(content.files) == len(files), "a file is lost"
 
     def task(value):
         report, _ = parts.read_task(wire.normalized(value, wire.METHODS["GetTask"].reply, required=False))
@@ -36,6 +41,50 @@ def check(data):
             read(wire.decode(data))
     if reply := parts.read_reply(data.decode(errors="replace")):
         parts.read_parts(parts.reply_parts(reply))
+
+
+def calls(data):
+    """On either binding, a call is a known method or a well-formed error, and its id comes back."""
+    from waystation.federation.a2a import server, wire
+
+    try:
+        query = urlencode(json.loads(data)["params"], errors="replace")
+    except (ValueError, LookupError, TypeError, RecursionError):
+        query = ""
+    asked = [
+        ("POST", "/"),
+        ("POST", "/message:send"),
+        ("POST", "/tasks/1:cancel"),
+        ("GET", f"/tasks?{query}"),
+    ]
+    for verb, path in asked:
+        call = server.Call(_request().clone(method=verb, rel_url=path))
+        try:
+            name, request = call.read(data if verb == "POST" else b"")
+        except Refusal as refusal:
+            status, body = call.error(refusal)
+            answer = json.loads(body)
+            assert answer["error"]["message"] and len(answer["error"]["message"]) < 1000
+            assert status == 200 if call.is_rpc else 400 <= status == answer["error"]["code"] < 500
+        else:
+            assert wire.normalized(request, wire.METHODS[name].request) == request
+            answer = json.loads(call.result({}))
+        if call.is_rpc and answer["id"] is not None:
+            assert answer["id"] == json.loads(data)["id"]
+
+
+@cache
+def _request():
+    return make_mocked_request("POST", "/", {"A2A-Version": "1.0", "Content-Type": "application/json"})
+
+
+def call_seeds():
+    sent = json.loads(seeds()[0]) | {"configuration": {"returnImmediately": True, "historyLength": 1}}
+    listing = {"contextId": "a", "pageSize": 2, "status": "TASK_STATE_WORKING", "includeArtifacts": True}
+    listing["statusTimestampAfter"] = "2026-01-02T03:04:05Z"
+    asked = {"SendMessage": sent, "GetTask": {"id": "1"}, "CancelTask": {"id": "1"}, "ListTasks": listing}
+    rpc = [{"jsonrpc": "2.0", "id": 1, "method": name, "params": given} for name, given in asked.items()]
+    return [json.dumps(value).encode() for value in (sent, *rpc)]
 
 
 def seeds():

@@ -1,4 +1,4 @@
-"""Changes that keep JSON valid. Flipped bytes alone would seldom get past the parser."""
+"""Changes that keep JSON valid, or move whole lines. Flipped bytes would seldom get past a parser."""
 
 import json
 import random
@@ -23,7 +23,33 @@ ODD = [
     [[]],
     [{}],
     [None],
+    "a" * 300,
+    "../a",
+    "${UNRELATED}",
 ]
+WORDS = [
+    b"..",
+    b"/",
+    b".git",
+    b"\\",
+    b"\n",
+    b"\r",
+    b'"',
+    b"%2e",
+    b"@",
+    b"*",
+    b"\xff",
+    "。".encode(),
+    b"0",
+    b"-",
+]
+
+
+def mutate_bytes(data, longest, chance):
+    """Stands in for atheris's own."""
+    start = chance.randint(0, len(data))
+    put = chance.choice([b"", chance.randbytes(1), chance.choice(WORDS), data[start : start + 8]])
+    return (data[:start] + put + data[start + chance.choice([0, 0, 1, 4]) :])[:longest]
 
 
 def places(value):
@@ -38,6 +64,7 @@ class Mutator:
     def __init__(self, seeds, mutate_bytes):
         self._mutate_bytes = mutate_bytes
         self._parts = []
+        self._lines = [line for seed in seeds for line in seed.splitlines(keepends=True) if len(line) < 200]
         for seed in seeds:
             with suppress(ValueError):
                 self._parts += [(key, json.dumps(holder[key])) for holder, key in places(json.loads(seed))]
@@ -50,11 +77,15 @@ class Mutator:
                 for _ in range(chance.randint(1, 3)):
                     self._change(*chance.choice(list(places(value))), chance)
                 return json.dumps(value).encode()[:longest]
+        if self._lines and len(lines := data.splitlines(keepends=True)) > 2 and chance.random() < 0.5:
+            at = chance.randint(0, len(lines))
+            lines[at : at + chance.randint(0, 1)] = chance.choices(self._lines, k=chance.randint(0, 2))
+            return b"".join(lines)[:longest]
         return self._mutate_bytes(data, longest)
 
     def _change(self, holder, key, chance):
         name, part = chance.choice(self._parts)
-        match chance.choice(["odd", "odd", "like", "graft", "add", "drop", "text"]):
+        match chance.choice(["odd", "odd", "like", "graft", "add", "drop", "text", "word", "rename"]):
             case "odd":
                 holder[key] = json.loads(json.dumps(chance.choice(ODD)))
             case "like":
@@ -67,6 +98,12 @@ class Mutator:
                 holder.insert(key, json.loads(json.dumps(chance.choice(holder))))
             case "drop":
                 del holder[key]
+            case "word" if isinstance(holder[key], str):
+                text = mutate_bytes(holder[key].encode(errors="replace"), 2000, chance)
+                holder[key] = text.decode(errors="replace")
+            case "rename" if isinstance(holder, dict):
+                text = mutate_bytes(key.encode(errors="replace"), 2000, chance)
+                holder[text.decode(errors="replace")] = holder.pop(key)
             case "text" if isinstance(holder[key], str):
                 text = holder[key].encode(errors="replace") or b" "
                 holder[key] = self._mutate_bytes(text, len(text) + 40).decode(errors="replace")

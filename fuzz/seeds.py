@@ -6,7 +6,6 @@ from pathlib import Path
 import yaml
 from support.provider import Call, Reply
 from support.rig import DIALECTS, IMAGE, READ, SCHEMA, assistant, body_for, delta, result, tc, use, user
-from support.search import SAMPLES
 
 from waystation.conversation.request import Reasoning
 from waystation.demo.wire import WRITERS
@@ -175,7 +174,7 @@ def replies():
 
 def documented():
     """The text of every YAML example in the manual."""
-    pages = [path.read_text("utf-8") for path in sorted(ROOT.glob("docs/*.md"))]
+    pages = [path.read_text("utf-8") for path in sorted(ROOT.glob("docs/**/*.md"))]
     blocks = [block for page in pages for block in re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)]
     return [*blocks, *(path.read_text("utf-8") for path in sorted(ROOT.glob("examples/*.yaml")))]
 
@@ -192,12 +191,6 @@ def settings():
         "models": {"m": {"price": {"input": 1, "output": 2, "cached": 0.1}, "context_window": 9}},
     }
     return [{"providers": {"lab": lab}, "gates": {"policy": "~/a"}}, *map(yaml.safe_load, documented())]
-
-
-def searches():
-    filters = {"filters": {"allowed_domains": ["a.example/b"], "blocked_domains": ["*.c.example"]}}
-    run = {"commands": {"search_query": [{"q": "q", "domains": ["a.example"]}]}, "settings": filters}
-    return [*SAMPLES.values(), run]
 
 
 def policies():

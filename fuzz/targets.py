@@ -4,27 +4,27 @@ import json
 import math
 import random
 import re
-import tempfile
 from contextlib import suppress
-from pathlib import Path
-from urllib.parse import urlsplit
+from functools import partial
 
 import a2a_messages
+import attachments
+import imports
 import msgspec
+import searches
 import seeds
 import yaml
-from support.rig import body_for, gather_message
+from scratch import ENVIRONMENT, FOLDER
+from support.rig import body_for, gather_message, user
 
 from waystation.catalog.model import Model, Thinking
-from waystation.catalog.search import search_services
 from waystation.config.load import load
 from waystation.config.routes import Provider, Target
 from waystation.conversation.failure import Failure
 from waystation.conversation.reply import Annotation, Finish
 from waystation.conversation.request import Native
-from waystation.conversation.search import Page, Query, Searched
 from waystation.conversation.usage import Usage
-from waystation.dialects.search import read_web_run, search_reply
+from waystation.dialects import history
 from waystation.dialects.sse import Framer
 from waystation.dialects.table import DIALECTS, PROTOCOLS
 from waystation.dialects.wire import decode, encode
@@ -40,7 +40,6 @@ from waystation.router.context import RequestContext
 from waystation.router.fit.request import fit
 from waystation.router.mend.reply import Mender
 from waystation.router.reasoning import ReasoningMemory
-from waystation.router.search import exchange
 from waystation.router.upstream.client import ProviderClient
 from waystation.router.upstream.queue import Queue
 
@@ -51,8 +50,7 @@ MODELS = [
     Model(vision=False, numbered_call_ids=True, tool_choices=("auto",), output_schema=False),
 ]
 SIGNER = Identity(bytes(32))
-ENVIRONMENT = {"WAYSTATION_LOCAL_SERVERS": "", "KEY": "a", "DEEPSEEK_API_KEY": "b"}
-FILE = Path(tempfile.gettempdir(), "waystation-fuzz", "input.yaml")
+FILE = FOLDER / "input.yaml"
 
 
 def target(protocol, model):
@@ -180,7 +178,7 @@ def settings(data):
     with suppress(Refusal):
         config = load(FILE, ENVIRONMENT)
         for provider in config.providers.values():
-            ProviderClient(provider, Queue(None))
+            ProviderClient(provider, Queue(None, None))
         for route in config.served().values():
             if price := route[0][0].model.price:
                 price.cost(Usage(1000, 1000), 0)
@@ -196,22 +194,27 @@ def policies(data):
         scanner_for(frozenset(rule.type for rule in rules), rules).candidates(b"T-12345 " + data, math.inf)
 
 
-def searches(data):
-    """A service's reply is a failure, or pages that every client can be sent."""
-    for service in search_services().values():
-        with suppress(Failure):
-            pages = exchange.chosen(exchange.read_pages(service, data), Query("q", blocked=("b.example",)))
-            assert len(pages) <= exchange.MOST_PAGES
-            for page in pages:
-                assert page.url.lower().startswith(("http://", "https://")) and " " not in page.url
-                assert "".join(msgspec.structs.astuple(page)).isprintable()
-                assert urlsplit(page.url).hostname != "b.example"
-            request = DIALECTS["messages"].read_request(body_for("messages"))
-            DIALECTS["messages"].writer(request).stream(search_reply(Searched("q", tuple(pages))))
-    with suppress(ValueError, Failure, RecursionError):
-        if type(body := decode(data)) is dict:
-            for query in read_web_run(body).queries:
-                exchange.chosen([Page("A", "https://a.example/b")], query)
+def histories(data):
+    """A turn that follows a remembered one decodes to what it would have alone."""
+    known = history.Histories()
+    for turn in (_TURN, _TURN.replace(b"]", data, 1), _TURN[:-1] + b"," + data, _TURN):
+        place, decoding = known.find(turn, "messages", "a")
+        try:
+            decoded = decoding()
+        except (ValueError, RecursionError):
+            with suppress(ValueError, RecursionError):
+                assert not decode(turn), "a valid body is refused"
+        else:
+            assert decoded.body == decode(turn)
+            known.keep(place, decoded, len(turn))
+
+
+_TURN = encode(body_for("messages", [user("a" * history.SHORTEST_REMEMBERED), *[user("b")] * 6]))
+
+
+def _history_seeds():
+    more = b', {"role": "user", "content": [{"text": "\ud83d ]"}]}, 1.5, "a"]'
+    return [b" ]", more, b'], "tools": [{"messages": []}]', b'"messages": [1, 2]}']
 
 
 def _as_json(make):
@@ -225,10 +228,20 @@ TARGETS = {
     ),
     "requests": (requests, _as_json(seeds.requests)),
     "replies": (replies, _as_json(seeds.replies)),
-    "searches": (searches, _as_json(seeds.searches)),
+    "histories": (histories, _history_seeds),
+    "search-results": (searches.results, searches.result_seeds),
+    "search-exchanges": (searches.exchanges, searches.exchange_seeds),
+    "attachments": (attachments.bundles, attachments.bundle_seeds),
+    "changes": (attachments.changes, attachments.change_seeds),
+    "patches": (attachments.patches, attachments.patch_seeds),
+    **{
+        f"import-{tool}": (partial(imports.check, tool), partial(imports.seeds, tool))
+        for tool in imports.TOOLS
+    },
     "envelopes": (envelopes, _envelope_seeds),
     "invites": (invites, _invite_seeds),
     "a2a": (a2a_messages.check, a2a_messages.seeds),
+    "a2a-calls": (a2a_messages.calls, a2a_messages.call_seeds),
     "settings": (settings, lambda: [*_as_json(seeds.settings)(), *map(str.encode, seeds.documented())]),
     "policies": (
         policies,
