@@ -12,6 +12,7 @@ import msgspec
 
 from waystation.config.document import MAX_BYTES, Document
 from waystation.errors import Refusal
+from waystation.home import stamp
 from waystation.onboarding.importing import cc_switch, claude_code, claude_code_router, litellm
 from waystation.onboarding.importing.migration import Migration
 
@@ -103,13 +104,15 @@ def _read(path: Path) -> Any:
         return json.loads(text)
     except ValueError as error:
         problem = str(error)
-    if len(data) <= MAX_JSON5_BYTES:
-        import json5
+    if len(data) > MAX_JSON5_BYTES:
+        advice = "Comments and trailing commas are read only in a file of up to 200 KB. Remove them."
+        raise Refusal(_CODE, f"{path} is not valid JSON ({problem}). {advice}")
+    import json5
 
-        try:
-            return json5.loads(text)
-        except ValueError as error:
-            problem = str(error).replace("<string>:", "line ")
+    try:
+        return json5.loads(text)
+    except ValueError as error:
+        problem = str(error).replace("<string>:", "line ")
     raise Refusal(_CODE, f"{path} is not valid JSON ({problem}). Correct it there.")
 
 
@@ -117,12 +120,15 @@ def _from_database(path: Path) -> Any:
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
             steps = itertools.count()
+            database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_BYTES)
             database.set_progress_handler(lambda: next(steps) > _SQL_STEPS, 10_000)
             tables = [name for (name,) in database.execute("SELECT name FROM sqlite_master")]
             if "app_config" in tables:
                 row = database.execute("SELECT value_json FROM app_config WHERE key = 'default'").fetchone()
                 return row and json.loads(row[0])
             return cc_switch.from_database(database) if "providers" in tables else None
+    except sqlite3.DataError:
+        raise Refusal(_CODE, f"{path} holds a value of over 1 MB, which no settings are.") from None
     except sqlite3.Error as error:
         raise Refusal(
             _CODE, f"{path} cannot be read ({error}). Close the tool, and check the path."
@@ -131,8 +137,14 @@ def _from_database(path: Path) -> Any:
 
 def _with_included(settings: dict[str, Any], path: Path) -> dict[str, Any]:
     """As in LiteLLM, an included file's lists are added, and its other settings replace."""
-    for name in msgspec.convert(settings.pop("include", None) or [], list[str])[:MAX_INCLUDES]:
-        for key, value in _read(path.parent / name).items():
+    included = [
+        path.parent / name for name in msgspec.convert(settings.pop("include", None) or [], list[str])
+    ]
+    if len(included) > MAX_INCLUDES or sum(found.size for found in map(stamp, included) if found) > MAX_BYTES:
+        message = f"{path} includes over {MAX_INCLUDES} files, or over 1 MB in all. Import them in parts."
+        raise Refusal(_CODE, message)
+    for file in included:
+        for key, value in _read(file).items():
             is_added = isinstance(value, list) and isinstance(settings.get(key), list)
             settings[key] = settings[key] + value if is_added else value
     return settings

@@ -9,7 +9,7 @@ import msgspec
 
 from waystation.catalog.lookup import replacement, vendors
 from waystation.client_setup import KEY_PREFIX
-from waystation.config.addresses import LOOPBACK
+from waystation.config.addresses import LOOPBACK, completed, vendor_at
 from waystation.config.config import CREDENTIAL_WORDS, Config
 from waystation.config.edit import Append, Changes, Key, literal
 from waystation.config.sections.rules import RouteSpec
@@ -194,5 +194,6 @@ def whole(value: object, per: int = 1) -> int | None:
     return round((number(value) or 0) / per) or None
 
 
-def _identity(url: str, protocol: str, keys: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
+def _identity(url: str, protocol: DialectName, keys: tuple[str, ...]) -> tuple[str, str, tuple[str, ...]]:
+    url = completed(url, protocol, vendor_at(url, None))  # as it will be once the settings are loaded
     return url.rstrip("/").removesuffix("/v1"), protocol, keys
