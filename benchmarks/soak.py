@@ -2,59 +2,77 @@
 
     python benchmarks/soak.py [--minutes 20] [--rate 20] [--seed 1] [--postgres] [--no-outages]
 
-It needs Linux, for /proc. It exits 1 if anything went wrong.
+Beside the model requests run long conversations, web searches, a peer's tasks with branches and attachments,
+A2A tasks in both directions, and changes to the settings. It needs Linux, git and the `a2a` extra. It
+exits 1 if anything went wrong.
 """
 
 import argparse
 import asyncio
 import itertools
-import json
+import math
 import os
 import random
+import re
 import secrets
 import statistics
 import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 
 import aiohttp
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from soaking import replies
-from soaking.cases import LATE_FAULTS, TIMEOUT, TRIES, Case
+from soaking import edits, replies, searches
+from soaking.cases import LATE_FAULTS, TIMEOUT, TRIES, Case, Unserved, last_note
+from soaking.conversations import conversations
 from soaking.outages import Outages
-from support.delegation import PATIENT_BREAKER, ask, pair, start_node
+from soaking.tasks import Tasks
+from support.a2a_agent import serving
+from support.delegation import node_config, pair, start_node
 from support.ledger import PRICED
 from support.node import Node, free_port
 from support.provider import MODEL, StrictProvider
 from support.rig import DIALECTS, PATHS
 from support.team import PostgresServer
 
+from waystation.errors import Refusal
+
 HANG = 60  # seconds for one request
-RELOAD_EVERY = 10
-ECHO = {"harness": "command", "command": ["cat"], "peers": ["*"]}
+TASK_HANG = 150  # and for one task, search or edit
+EXPECTED = (
+    *("right reply", "turns of long conversations", "right search", "right import and use", "right task"),
+    *("right branch", "right A2A task", "A2A result kept its secret", "right task at an A2A agent"),
+)
 NO_FILES = "open files"  # in the error of a call for which no socket could be opened
 MOST_GROWTH = 1.05  # of memory, from the third quarter of the run to the last
 CACHES_FILLING = 20_000  # requests, during which memory grows faster than that
+# The store's three readers, with two descriptors each, the log, and the connections of the last `import`.
+OPENED_LATER = 10
 KEPT_CONNECTIONS = 50  # seconds until the daemon has closed its idle connections to the provider
 
 
 class Soak:
-    def __init__(self, options, provider, home, postgres):
+    def __init__(self, options, provider, agent, folder, postgres):
         self.options = options
         self.provider = provider
         self.cases = {}
         self.outcomes = Counter()
         self.problems = []
         self.samples = []
-        self.reloads = self.tasks = 0
+        self.imported_keys = []
+        self.reloads = 0
+        self.running = True
+        self.search_port, self.a2a_port = free_port(), free_port()
         self.store = {"url": postgres.new_database(), "secret": secrets.token_hex()} if postgres else {}
         provider.strict, provider.script = False, self.script
-        self.node = Node(home, self.settings(), {"WAYSTATION_LOCAL_SERVERS": ""})
+        self.tasks = Tasks(self, folder, agent)
+        self.node = Node(folder / "soaked", self.settings(), {"WAYSTATION_LOCAL_SERVERS": ""})
         self.outages = Outages(self.node, postgres)
         # The tight key runs out about halfway.
         self.tight_cap = int(options.minutes * 60 * options.rate * 30)
@@ -63,6 +81,7 @@ class Soak:
         entry = {"timeout": TIMEOUT, "max_concurrency": 64, **PRICED}
         names = {dialect: [f"{dialect}-a", f"{dialect}-b"] for dialect in DIALECTS}
         order = -1 if self.reloads % 2 else 1
+        service = f"http://127.0.0.1:{self.search_port}"
         return {
             "server": {"keep_alive": 2},
             "providers": {
@@ -71,19 +90,21 @@ class Soak:
                 for name in pair
             },
             "model_mapping": {d: [f"{name}/{MODEL}" for name in pair[::order]] for d, pair in names.items()},
+            "search": {"service": "searxng", "base_url": service, "price": searches.PRICE},
             "store": self.store,
-            "federation": {"breaker": PATIENT_BREAKER, "workers": {"echo": ECHO}},
+            **node_config(workers=self.tasks.workers(), a2a={"listen": f"127.0.0.1:{self.a2a_port}"}),
             "retry": {"max_attempts": TRIES, "first_delay": 0.05},
         }
 
     def script(self, request):
         self.provider.requests.clear()
-        return self.cases[request.turns[-1].text.split()[0]].answer(request)
+        return self.cases[last_note(request).split()[0]].answer(request)
 
     def federate(self, peer):
         self.peer, self.node.name = peer, "soaked"
         self.node.call("federation.init", name="soaked", endpoints=[f"wss://127.0.0.1:{free_port()}"])
-        pair(peer, self.node)
+        pair(peer, self.node, "TRUSTED")
+        self.tasks.connect(peer)
 
     async def run(self):
         caps = {"open": {}, "capped": {"maxUsd": 10_000}, "tight": {"maxTokens": self.tight_cap}}
@@ -91,17 +112,26 @@ class Soak:
             name: self.node.call("keys.create", name=name, **cap)["key"] for name, cap in caps.items()
         }
         self.before = self.measure()
-        chores = [asyncio.create_task(chore) for chore in (self.reload(), self.watch(), self.delegate())]
+        chores = [asyncio.create_task(self.watch())]
         if self.options.outages:
             chores.append(asyncio.create_task(self.outages.run(self.expect)))
-        session = aiohttp.ClientSession(self.node.url, connector=aiohttp.TCPConnector(limit=0))
-        async with session, asyncio.TaskGroup() as group:
+        pauses = {  # seconds between one job and the next of its kind
+            partial(searches.search, self): 0.5,
+            partial(edits.edit, self): 8,
+            self.tasks.echo: 1,
+            self.tasks.branch: 4,
+            self.tasks.from_client: 1,
+            self.tasks.to_agent: 8,
+        }
+        self.session = aiohttp.ClientSession(self.node.url, connector=aiohttp.TCPConnector(limit=0))
+        async with self.session, searches.serving(self, self.search_port), asyncio.TaskGroup() as group:
+            for chore in (*itertools.starmap(self.repeat, pauses.items()), *conversations(self)):
+                group.create_task(chore)
             for number in range(int(self.options.minutes * 60 * self.options.rate)):
-                case = Case.draw(number, self.options.seed)
-                self.cases[case.name] = case
-                group.create_task(self.send(session, case))
+                group.create_task(self.send(Case.draw(number, self.options.seed)))
                 # Bursts of twenty and then a rest, so that requests overlap.
                 await asyncio.sleep(0 if (number + 1) % 20 else 20 / self.options.rate)
+            self.running = False
         for chore in chores:
             self.expect(chore.cancel(), f"a part of the soak ended early: {chore}")
         await asyncio.sleep(KEPT_CONNECTIONS)
@@ -110,27 +140,18 @@ class Soak:
             str(each.readlink()) for each in Path(f"/proc/{self.node.process.pid}/fd").iterdir()
         ]
 
-    async def reload(self):
-        """Every third file is a bad one, which must change nothing."""
-        for turn in itertools.count(1):
-            await asyncio.sleep(RELOAD_EVERY)
-            self.reloads += bool(turn % 3)
-            self.node.configure(self.settings() if turn % 3 else {"providers": "broken"})
-
-    async def delegate(self):
-        """The peer hands over a task each second, and the worker gives it back as its result."""
-        while True:
-            await asyncio.sleep(1)
-            text, began = f"任务 {self.tasks}", time.monotonic()
+    async def repeat(self, job, pause):
+        name = getattr(job, "func", job).__name__
+        for number in itertools.takewhile(lambda _: self.running, itertools.count()):
+            began = time.monotonic()
             try:
-                task = await asyncio.to_thread(ask, self.peer, self.node, {"task": text})
-                result = json.loads(task["result"])
+                self.outcomes[await asyncio.wait_for(job(number), TASK_HANG)] += 1
+            except (Unserved, Refusal, aiohttp.ClientConnectionError) as error:
+                self.outcomes[f"{name} failed in an outage"] += 1
+                self.expect(self.outages.struck(began), f"{name} {number}: {error!r}")
             except Exception as error:
-                self.outcomes["task failed in an outage"] += 1
-                self.expect(self.outages.struck(began), f"task {self.tasks}: {error!r}")
-            else:
-                self.expect(result["payload"] == {"task": text}, f"the task came to {task}")
-            self.tasks += 1
+                self.expect(False, f"{name} {number}: {error!r}")
+            await asyncio.sleep(pause)
 
     async def watch(self):
         while True:
@@ -149,12 +170,13 @@ class Soak:
             "cpuSeconds": (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK"),
         }
 
-    async def send(self, session, case):
+    async def send(self, case):
+        self.cases[case.name] = case
         patience = random.uniform(0, 0.25) if case.reader == "hangs up" else HANG
         began = time.monotonic()
         try:
             async with asyncio.timeout(patience):
-                status, body = await self.exchange(session, case)
+                status, body = await self.exchange(case)
             self.outcomes[judge(case, status, body, self.outages.struck(began))] += 1
         except TimeoutError:
             self.outcomes["hung up"] += 1
@@ -165,9 +187,13 @@ class Soak:
         except Exception as error:
             self.expect(False, f"{error!r:.500}: {case}")
 
-    async def exchange(self, session, case):
-        headers = {"x-api-key": self.keys[case.key], "x-session-id": case.name}
-        async with session.post(PATHS[case.client], json=case.body(), headers=headers) as response:
+    def headers(self, case):
+        return {"x-api-key": self.keys[case.key], "x-session-id": case.session or case.name}
+
+    async def exchange(self, case):
+        async with self.session.post(
+            PATHS[case.client], json=case.body(), headers=self.headers(case)
+        ) as response:
             start = b""
             if case.reader == "blocked":  # for longer than the provider's timeout, which must not count it
                 await asyncio.sleep(TIMEOUT * 2)
@@ -187,16 +213,23 @@ class Soak:
             after = page[-1]["id"]
             for row in page:
                 rows[row["conversation"]].append(row)
-        unsent = 0
+        unsent, sessions = 0, defaultdict(list)
         for case in self.cases.values():
-            made = [row for row in rows[case.name] if not refusal_of(row)]
-            self.expect(not case.leaked, f"the provider saw the secret: {case}")
-            self.expect(matches(case, made), f"the ledger has {made} for {case}")
-            unsent += len(made) - len(case.answers)
+            sessions[case.session or case.name].append(case)
+            self.expect(not case.leaked, f"the provider or the search service saw a secret: {case}")
+            self.expect(not case.wrong_history, f"the provider got another history than was sent: {case}")
+        for name, cases in sessions.items():
+            made = [row for row in rows[name] if not refusal_of(row)]
+            answers = [answer for case in cases for answer in case.answers]
+            left = cases[0].reader == "hangs up"
+            self.expect(matches(answers, made, left), f"the ledger has {made} for {cases}")
+            unsent += len(made) - len(answers)
         calls = sum(len(case.answers) for case in self.cases.values())
         every = [row for some in rows.values() for row in some]
         refused = Counter(filter(None, map(refusal_of, every)))
-        print(f"ledger: {len(every)} attempts = {calls} calls that the provider counted")
+        print(
+            f"ledger: {len(every)} attempts = {calls} calls that the provider and the search service counted"
+        )
         print(f"        + not sent: {dict(refused)} + {unsent} hung up before the provider had read them")
         self.expect(
             len(every) == calls + refused.total() + unsent, "the ledger has attempts that nobody made"
@@ -204,6 +237,10 @@ class Soak:
         totals = self.node.call("usage.report")
         for name in ("inputTokens", "outputTokens"):
             self.expect(totals[name] == sum(row[name] for row in every), f"{name} is not the sum of the rows")
+        for row in (row for row in every if row["outcome"] == "ok" and row["askedModel"] != "unlisted"):
+            self.expect(math.isclose(row["usd"], cost_of(row), abs_tol=1e-10), f"the cost is wrong: {row}")
+        dollars = sum(row["usd"] or 0 for row in every)
+        self.expect(math.isclose(totals["usd"], dollars), f"{totals['usd']} is not the rows' sum, {dollars}")
         spent = sum(row["inputTokens"] + row["outputTokens"] for row in every if row["key"] == "tight")
         print(f"the tight key spent {spent} of {self.tight_cap} tokens")
         self.expect(spent <= self.tight_cap, "the tight key went past its cap")
@@ -229,9 +266,8 @@ class Soak:
             print("the run is too short to tell a leak of memory from caches that fill")
         else:
             self.expect(medians["MB"][3] <= medians["MB"][2] * MOST_GROWTH, "memory is still growing")
-        # The store opens its readers, two descriptors each, only when it needs them.
         self.expect(
-            self.after["descriptors"] <= self.before["descriptors"] + 6,
+            self.after["descriptors"] <= self.before["descriptors"] + OPENED_LATER,
             f"descriptors stay open: {self.left_open}",
         )
         log = self.node.output
@@ -239,7 +275,26 @@ class Soak:
         self.expect(
             "Traceback" not in log, f"the log has {log[max(0, log.find('Traceback') - 600) :][:1400]}"
         )
-        self.expect("ghp_" not in log, "the log has a secret")
+
+    def check_secrets(self):
+        """None may lie in the clear in either node's files, but for an imported key in its own file."""
+        secret = re.compile("|".join(["ghp_[A-Za-z0-9]{36}", *self.imported_keys]).encode())
+        for path in (path for node in (self.node, self.peer) for path in node.home.rglob("*")):
+            if path.is_file() and path.name != "config.yaml" and path.parent.name != "api-keys":
+                with suppress(FileNotFoundError):
+                    self.expect(not secret.search(path.read_bytes()), f"{path} holds a secret")
+        self.expect("Traceback" not in self.peer.output, f"the peer's log has {self.peer.output[-1400:]}")
+
+    def check_coverage(self):
+        for outcome in EXPECTED:
+            self.expect(self.outcomes[outcome], f"nothing ended as {outcome!r}, so run for longer")
+
+
+def cost_of(row):
+    if row["model"] == "web_search":
+        return searches.PRICE
+    price = PRICED["models"][MODEL]["price"]
+    return (row["inputTokens"] * price["input"] + row["outputTokens"] * price["output"]) / 1e6
 
 
 def refusal_of(row):
@@ -275,13 +330,12 @@ def judge(case, status, body, in_outage):
     return "right reply after a fault" if case.fault else "right reply"
 
 
-def matches(case, rows):
+def matches(answers, rows, left):
     """One row for each call that the provider saw, with its very token counts where it was answered."""
-    left = case.reader == "hangs up"
-    unsent = left and len(rows) == len(case.answers) + 1 and rows[-1]["outcome"] == "cancelled"
-    if len(rows) - unsent != len(case.answers):
+    unsent = left and len(rows) == len(answers) + 1 and rows[-1]["outcome"] == "cancelled"
+    if len(rows) - unsent != len(answers):
         return False
-    for row, reply in zip(rows, case.answers, strict=False):
+    for row, reply in zip(rows, answers, strict=False):
         if left and row["outcome"] == "cancelled":
             continue
         counted = (row["inputTokens"], row["outputTokens"]) if row["outcome"] == "ok" else None
@@ -301,15 +355,19 @@ def main():
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         postgres = stack.enter_context(closing(PostgresServer())) if options.postgres else None
-        soak = Soak(options, stack.enter_context(StrictProvider()), folder / "soaked", postgres)
+        agent = stack.enter_context(serving("JSONRPC", secrets.token_hex()))
+        soak = Soak(options, stack.enter_context(StrictProvider()), agent, folder, postgres)
         stack.callback(soak.node.close)
         soak.node.start()
         soak.federate(start_node(stack, folder, "peer"))
         asyncio.run(soak.run())
-        print(f"{len(soak.cases)} requests in {time.monotonic() - began:.0f} s:", dict(soak.outcomes))
-        print(f"{soak.tasks} tasks from a peer; outages:", dict(soak.outages.counts))
+        print(f"{len(soak.cases)} requests in {time.monotonic() - began:.0f} s")
+        print(*(f"{count:8} {outcome}" for outcome, count in soak.outcomes.most_common()), sep="\n")
+        print("outages:", dict(soak.outages.counts))
         soak.check_ledger()
         soak.check_process()
+        soak.check_secrets()
+        soak.check_coverage()
     print(f"{len(soak.problems)} problems")
     return bool(soak.problems)
 

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from dataclasses import dataclass, field
 
 from support.provider import CUT, Call, Raw, Reply
@@ -37,20 +38,40 @@ def pick(chance, weights):
     return chance.choices(list(weights), list(weights.values()))[0]
 
 
+def last_note(request):
+    """The user's last line, which begins with the case's name."""
+    return request.turns[-1].text.rpartition("\n")[2]
+
+
+class Unserved(Exception):
+    """The daemon did not do the job, which only an outage excuses. Nothing excuses a wrong result."""
+
+
+def marked(text):
+    """The parts between ⟦ and ⟧, less what stands between « and », where a secret is masked."""
+    return re.findall("⟦.*?⟧", re.sub("«.*?»", "", text), re.DOTALL)
+
+
 @dataclass
 class Case:
     name: str
-    client: str
-    upstream: str
-    stream: bool
-    key: str
-    secret: str
-    calls_tool: bool
-    turns: int
-    fault: str | None
-    reader: str
-    answers: list = field(default_factory=list)  # the provider's, one to a call: a Reply, or None for a fault
+    client: str = "chat"
+    upstream: str = "chat"
+    stream: bool = False
+    key: str = "open"
+    secret: str = ""
+    calls_tool: bool = False
+    turns: int = 0
+    fault: str | None = None
+    reader: str = "plain"
+    session: str | None = None  # if it is one turn of a long conversation
+    history: list = field(default_factory=list, repr=False)
+    history_text: str | None = field(default=None, repr=False)
+    # What the provider saw and did:
+    answers: list = field(default_factory=list)  # one to a call: a Reply, or None for a fault
     leaked: bool = False
+    wrong_history: bool = False
+    provider_key: str = ""
 
     @classmethod
     def draw(cls, number, seed):
@@ -76,7 +97,7 @@ class Case:
         return f"{self.name} says 你好 🚂 and holds {self.secret or 'nothing'} today."
 
     def body(self):
-        history = []
+        history = list(self.history)
         for turn in range(self.turns):
             history += [user(f"Step {turn} of {self.name}. " * 40), assistant(f"Step {turn} is done.")]
         tools = {"tools": [TOOLS[self.client]]} if self.calls_tool else {}
@@ -94,9 +115,15 @@ class Case:
 
     def answer(self, request):
         """The provider's side. A fault strikes the first call, and an outage every call."""
-        self.leaked |= bool(self.secret) and self.secret.encode() in request.raw
+        self.leaked |= bool(re.search(rb"ghp_[A-Za-z0-9]{36}", request.raw))
+        self.provider_key = request.headers.get("x-api-key") or request.headers["authorization"].split()[-1]
+        if self.history_text:
+            said = (
+                turn.text + "".join(call.arguments["path"] for call in turn.calls) for turn in request.turns
+            )
+            self.wrong_history |= marked("".join(said)) != marked(self.history_text)
         fault = self.fault if self.fault == "outage" or not self.answers else None
-        reply = metered(request, self.reply_to(request.turns[-1].text))
+        reply = metered(request, self.reply_to(last_note(request)))
         self.answers.append(None if fault else reply)
         if fault in ("outage", "400"):
             return EARLY_FAULTS["503"] if fault == "outage" else error(400, "That is not allowed.")
