@@ -1,153 +1,115 @@
-"""Tries the product at its limits, and on jobs of one size and of ten times that size.
+"""Tries every row of docs/limits.md: just within its limit, just past it, and at a tenth of its size.
 
-    python benchmarks/limits.py [WORD...]
+    python benchmarks/limits.py [WORD...] [--jobs 4]
 
-Each try has a new daemon or command, capped at 2 GB of memory and 60 s of CPU. A WORD picks the tries
-with it in their name. It needs Linux, and exits 1 if a limit does not hold or a cost outgrows its job.
+Each trial has new daemons and commands, capped at 2 GB of memory and 60 s of CPU. A WORD picks the trials
+with it in their name. It needs Linux, git and the `a2a` extra, and exits 1 if a limit does not hold, a
+refusal is slow or does not name the limit, or a cost outgrows its job.
 """
 
-import os
-import re
-import resource
-import subprocess
+import argparse
+import signal
 import sys
-import tempfile
 import time
-from contextlib import ExitStack, closing, suppress
-from http.client import HTTPException
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import NamedTuple
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from oversize import GROWING, LIMITS, Command, Operation
-from support.node import WAYSTATION, Node, free_port
-from support.provider import StrictProvider
-from support.rig import PATHS, body_for, rig_config
+from oversize.bench import Bench, Refused
+from oversize.table import TRIALS, rows
 
-from waystation.errors import Refusal
-
-CAPS = {resource.RLIMIT_DATA: 2 << 30, resource.RLIMIT_CPU: 60}
 MOST_GROWTH = 20  # for ten times the job: a quadratic cost shows as about 100
 LEAST_SECONDS, LEAST_MB = 0.05, 10  # below these, a ratio is noise
+QUICK_SECONDS = 3  # of CPU for a refusal, unless the job within the limit costs about as much
+HANG = 240  # seconds for one trial
 
 
 class Cost(NamedTuple):
-    text: str
-    status: int
+    size: float
+    refusal: str | None
     seconds: float
     mb: float
 
     def __str__(self):
-        return f"{'served ' if served(self) else 'refused'} {self.seconds:6.2f} s {self.mb:5.0f} MB"
+        return (
+            f"{self.size:,} {'refused' if self.refusal else 'served'} {self.seconds:.2f} s {self.mb:.0f} MB"
+        )
 
 
-def used(pid):
-    """The CPU seconds and the peak megabytes so far."""
-    stat = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
-    return (int(stat[11]) + int(stat[12])) / os.sysconf("SC_CLK_TCK"), int(peak[1]) / 1024
-
-
-def cap(pid):
-    for kind, most in CAPS.items():
-        resource.prlimit(pid, kind, (most, most))
-
-
-def attempt(job):
-    with ExitStack() as stack:
-        provider = stack.enter_context(StrictProvider())
-        provider.strict = False
-        config = rig_config(provider)
-        config["providers"]["quirky"]["models"] |= {"inlined": {"plain_schemas": True}}
-
-        def new_node():
-            home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            return stack.enter_context(closing(Node(home, config, {"WAYSTATION_LOCAL_SERVERS": ""})))
-
-        node = new_node()
-        if isinstance(job, Command):
-            return run_command(node, job)
-        cap(node.start().process.pid)
-        node.request(PATHS["chat"], body_for("chat"))
-        if isinstance(job, Operation) and job.name.startswith("federation."):
-            pair(node, new_node().start())
-        provider.script = lambda request: job.answer
-        before = used(node.process.pid)
-        try:
-            status, text = operate(node, job) if isinstance(job, Operation) else converse(node, job)
-            node.call("usage.report")  # which waits for the ledger, so that its cost counts too
-        except (OSError, HTTPException, AttributeError) as error:
-            return Cost(f"the daemon did not survive: {error!r}", 0, 0, 0)
-        seconds, mb = (new - old for new, old in zip(used(node.process.pid), before, strict=True))
-        return Cost(text[-2000:], status, seconds, mb)
-
-
-def converse(node, job):
-    answer = node.request(PATHS[job.client], job.body, job.headers)
-    return answer.status, answer.text
-
-
-def operate(node, job):
+def measure(bench, trial, size):
+    bench.reset_peak()
+    before, refusal = bench.seconds, None
     try:
-        node.call(job.name, **job.parameters)
-    except Refusal as refusal:
-        return 400, refusal.message
-    return 200, ""
+        trial.run(bench, size)
+    except Refused as refused:
+        refusal = str(refused)
+    bench.check_daemons()
+    return Cost(size, refusal, bench.seconds - before, bench.mb)
 
 
-def pair(node, peer):
-    cap(peer.process.pid)
-    peer.call("federation.init", name="peer", endpoints=[f"wss://127.0.0.1:{free_port()}"])
-    node.call("federation.join", target=peer.call("federation.invite")["invite"])
+def faults(trial, small, large, over):
+    for cost in filter(None, (small, large)):
+        if cost.refusal:
+            yield f"{cost.size:,} was refused: {cost.refusal[-300:]!r}"
+    if small and large.seconds > MOST_GROWTH * max(small.seconds, LEAST_SECONDS):
+        yield "the time outgrows the job"
+    if small and large.mb > MOST_GROWTH * max(small.mb, LEAST_MB):
+        yield "the memory outgrows the job"
+    if trial.most_mb and large.mb > trial.most_mb:
+        yield f"it kept over {trial.most_mb} MB"
+    if over and not over.refusal:
+        yield "it was served past the limit"
+    elif over and trial.message not in over.refusal:
+        yield f"the refusal does not say {trial.message!r}: {over.refusal[-300:]!r}"
+    if over and over.seconds > max(QUICK_SECONDS, 2 * large.seconds):
+        yield "the refusal is slow"
 
 
-def run_command(node, job):
-    """The cost includes the command's start."""
-    for name, text in job.files.items():
-        (node.home / name).write_text(text, "utf-8")
-    with subprocess.Popen(
-        [*WAYSTATION, *job.arguments],
-        env=os.environ | node.env,
-        cwd=node.home,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as process:
-        cap(process.pid)
-        peak = 0
-        while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            with suppress(TypeError):  # it has just ended
-                peak = used(process.pid)[1]
-            time.sleep(0.01)
-        _, status, usage = os.wait4(process.pid, 0)
-        return Cost(process.stderr.read(), 400 if status else 200, usage.ru_utime + usage.ru_stime, peak)
+def hang(*_):
+    raise AssertionError(f"no end in {HANG} s")
 
 
-def served(cost):
-    return cost.status == 200 and not re.search(r'"error":\{', cost.text)
+def attempt(number):
+    """Returns the trial's line of the report, and whether it passed."""
+    trial, began = TRIALS[number], time.monotonic()
+    sizes = (trial.within // 10 if trial.grows else None, trial.within, trial.beyond)
+    signal.signal(signal.SIGALRM, hang)
+    signal.alarm(HANG)
+    try:
+        with Bench() as bench:
+            trial.prepare(bench)
+            bench.mark()
+            costs = [size and measure(bench, trial, size) for size in sizes]
+        found = list(faults(trial, *costs))
+    except Exception as error:
+        costs, found = [], [f"{error!r:.1000}"]
+    signal.alarm(0)
+    line = f"{title(trial)} ({time.monotonic() - began:.0f} s): {' | '.join(map(str, filter(None, costs)))}"
+    return "\n    FAILED: ".join([line, *found]), not found
+
+
+def title(trial):
+    return f"{trial.row}, {trial.name}"
 
 
 def main():
-    words, failures = sys.argv[1:] or [""], 0
-    for name, (make, size) in GROWING.items():
-        if any(word in name for word in words):
-            small, large = attempt(make(size)), attempt(make(size * 10))
-            growth = max(
-                large.seconds / max(small.seconds, LEAST_SECONDS), large.mb / max(small.mb, LEAST_MB)
-            )
-            good = served(small) and served(large) and growth <= MOST_GROWTH
-            failures += not good
-            verdict = "" if good else f"FAILED {large.text[-200:]!r}"
-            print(f"{name:36}{size:>10,}: {small} | x10: {large} | x{growth:.0f} {verdict}", flush=True)
-    for name, (make, within, beyond, message) in LIMITS.items():
-        if any(word in name for word in words):
-            under, over = attempt(make(within)), attempt(make(beyond))
-            good = served(under) and not served(over) and message in over.text
-            failures += not good
-            verdict = "" if good else f"FAILED {under.text[-150:]!r} {over.text[-200:]!r}"
-            print(f"{name:36}{within:>10,}: {under} | {beyond:,}: {over} {verdict}", flush=True)
-    return bool(failures)
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("words", nargs="*", default=[""], metavar="WORD")
+    parser.add_argument("--jobs", type=int, default=4, help="trials at once, since many of them only wait")
+    options, began, failed = parser.parse_args(), time.monotonic(), 0
+    if untried := set(rows()) - {trial.row for trial in TRIALS}:
+        sys.exit(f"These rows of the page have no trial: {sorted(untried)}")
+    picked = [n for n, trial in enumerate(TRIALS) if any(word in title(trial) for word in options.words)]
+    with ProcessPoolExecutor(options.jobs) as pool:
+        for done in as_completed([pool.submit(attempt, number) for number in picked]):
+            line, passed = done.result()
+            failed += not passed
+            print(line, flush=True)
+    covered = len({TRIALS[number].row for number in picked})
+    print(f"{len(picked)} trials of {covered} rows in {time.monotonic() - began:.0f} s, {failed} failed")
+    return bool(failed or not picked)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
-"""The jobs of limits.py: requests, replies, messages and files that are large in one way each."""
+"""Requests and replies that are large in one way each."""
 
 import json
 from functools import partial
 from typing import NamedTuple
 
 from support.provider import Call, Raw, Reply, delta
-from support.rig import IMAGE, READ, assistant, body_for, result, tc, use, user
+from support.rig import IMAGE, PATHS, READ, assistant, body_for, result, tc, use, user
 from support.secrets import Maker
 
 from waystation.demo.wire import frame
@@ -21,48 +21,14 @@ class Job(NamedTuple):
     headers: dict | None = None
 
 
-class Operation(NamedTuple):
-    name: str
-    parameters: dict
+def posting(make):
+    """A trial's `run`, from a function that makes the `Job` for a size."""
 
+    def run(bench, size):
+        job = make(size)
+        bench.post(job.body, job.answer, PATHS[job.client], job.headers)
 
-class Command(NamedTuple):
-    arguments: list
-    files: dict
-
-
-def message(payload):
-    return Operation(
-        "federation.send", {"targetNodeId": "peer", "messageType": "status-broadcast", "payload": payload}
-    )
-
-
-def note(size):
-    return Operation("memory.store", {"key": "a", "value": "a " * (size // 2)})
-
-
-def configured(text):
-    return Command(["models"], {"config.yaml": "providers:\n lab:\n  base_url: http://lab.invalid\n" + text})
-
-
-def mapped(n):
-    return configured("model_mapping:\n" + "".join(f"  name-{i}: lab/m{i}\n" for i in range(n)))
-
-
-def aliased(levels):
-    lists = "".join(f"    a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(levels))
-    return configured("  defaults:\n   extra_body:\n    a0: &a0 1\n" + lists)
-
-
-def with_patterns(n):
-    policy = {"patterns": [{"type": "ticket", "pattern": f"T{i}-[0-9]{{6}}"} for i in range(n)]}
-    return Command(
-        ["scan", "--policy", "policy.yaml", "a"], {"policy.yaml": json.dumps(policy), "a": text(MB)}
-    )
-
-
-def scanned(size):
-    return Command(["scan", "a"], {"a": text(size)})
+    return run
 
 
 def asking(history="Hi", model="chat", **fields):
@@ -145,8 +111,8 @@ MARKUP = '<tool_call>{"name": "read", "arguments": {"path": "a"}}</tool_call>\n'
 DETAIL = {"type": "reasoning.text", "text": SENTENCE, "index": 0}
 STOPS = [f"The end {n}" for n in range(100)]
 
-# The job for a size, and the smaller of the two sizes.
-GROWING = {
+# The job for a size, and the smaller of the two sizes, of which the other is ten times as large.
+LARGE_REQUESTS = {
     "messages, to Chat": (partial(turns, "chat"), 10_000),
     "messages, to Messages": (partial(turns, "messages"), 10_000),
     "messages, to Responses": (partial(turns, "responses"), 10_000),
@@ -168,6 +134,8 @@ GROWING = {
     "past calls, to Chat": (partial(past_calls, "chat"), 3_000),
     "past calls, to Responses": (partial(past_calls, "responses"), 3_000),
     "past calls, as items": (past_items, 3_000),
+}
+LARGE_REPLIES = {
     "deltas": (lambda n: streaming([delta(content="word ")] * n), 30_000),
     "deltas, 100 stop sequences": (
         lambda n: streaming([delta(content="The ")] * n, stop_sequences=STOPS),
@@ -194,31 +162,4 @@ GROWING = {
         1_000,
     ),
     "calls as markup": (lambda n: streaming([delta(content=MARKUP)] * n, "markup", tools=[READ]), 3_000),
-    "bytes of a peer's message": (lambda n: message(text(n)), 100_000),
-    "values in a peer's message": (lambda n: message([f"{i}" for i in range(n)]), 10_000),
-    "names in the settings": (mapped, 2_000),
-    "bytes to scan": (scanned, 2 * MB),
-}
-
-# The job for a size, a size that is served, one that is refused, and what the refusal says.
-LIMITS = {
-    "limit: body": (lambda n: asking(text(n * MB)), 63, 65, "64 MB"),
-    "limit: nesting": (nested, 300, 100_000, "nested too deep"),
-    "limit: headers": (lambda n: asking()._replace(headers={"x-session-id": "a" * n}), 500_000, MB, "512 KB"),
-    "limit: stop sequences": (lambda n: asking(stop_sequences=["a"] * n), 100, 101, "<= 100"),
-    "limit: one stop sequence": (lambda n: asking(stop_sequences=["a" * n]), 1000, 1001, "<= 1000"),
-    "limit: schema levels": (lambda n: with_schemas(doubling(n)), 11, 40, "$ref"),
-    "limit: schema text": (lambda n: with_schemas(doubling(11, "a" * n)), 100, MB, "$ref"),
-    "limit: schemas together": (lambda n: with_schemas(doubling(11), n), 2, 2000, "$ref"),
-    "limit: whole reply": (lambda n: whole_reply(n * MB), 63, 65, "64 MB"),
-    "limit: one event": (lambda n: streaming([delta(content=text(n * MB))]), 63, 65, "64 MB"),
-    "limit: stream": (long_stream, 250, 260, "256 MB"),
-    "limit: peer's message": (lambda n: message(text(n)), MB - 1000, MB + 1000, "1 MiB"),
-    "limit: peer's nesting": (lambda n: message(json.loads("[" * n + "]" * n)), 100, 101, "100 levels"),
-    "limit: note": (note, 256 << 10, 257 << 10, "256 KiB"),
-    "limit: query": (lambda n: Operation("memory.search", {"query": "a" * n}), 1000, 1001, "1000 characters"),
-    "limit: settings file": (lambda n: configured("#" * n), MB - 100, MB, "1 MB"),
-    "limit: settings values": (aliased, 13, 35, "50000 values"),
-    "limit: policy patterns": (with_patterns, 200, 201, "200 patterns"),
-    "limit: file to scan": (lambda n: scanned(n * 10**6), 255, 257, "256 MB"),
 }
