@@ -123,7 +123,7 @@ def patches(data):
     """A peer's patch is refused, or the gates were shown every name and line that it adds."""
     trees, base = _repository()
     with suppress(Refusal):
-        patch.check_size(data)
+        patch.check(data)
         list(patch.new_texts(data)), patch.new_names(data)
         trees.load(base)
         trees.git.run("apply", "--cached", "--whitespace=nowarn", given=data)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 import a2a_messages
+import archives
 import attachments
 import imports
 import msgspec
@@ -238,6 +239,7 @@ TARGETS = {
         f"import-{tool}": (partial(imports.check, tool), partial(imports.seeds, tool))
         for tool in imports.TOOLS
     },
+    "archives": (archives.check, archives.seeds),
     "envelopes": (envelopes, _envelope_seeds),
     "invites": (invites, _invite_seeds),
     "a2a": (a2a_messages.check, a2a_messages.seeds),

@@ -67,10 +67,15 @@ def balance(size=0, pause=0):
     return run
 
 
+def unmeasured(bench):
+    """A process that ends takes its figures with it."""
+    bench.start()
+    bench.daemons.clear()
+
+
 def stopping(bench, seconds):
     """The daemon is told to stop while an answer that takes so long is under way."""
     node = bench.node
-    bench.daemons.clear()
     try:
         with ThreadPoolExecutor() as pool:
             bench.provider.requests.clear()
@@ -120,5 +125,5 @@ TRIALS = [
     ),
     Trial("A balance", "bytes", balance(size=1), MB, MB + 1, "1 MB", prepare=with_balance),
     Trial("A balance", "seconds", balance(pause=1), 8, 12, "10 s", prepare=with_balance),
-    Trial("Stopping", "seconds", stopping, 20, 28, "stop"),
+    Trial("Stopping", "seconds", stopping, 20, 28, "stop", prepare=unmeasured),
 ]

@@ -1,5 +1,6 @@
 """A delegated task: its files, its follow-ups and its worker's run."""
 
+import gzip
 import json
 import random
 import shutil
@@ -86,6 +87,15 @@ def subtasks(bench, count):
     calling(bench, count, "/task/federation.send", message | {"budget": {"maxUsd": 0.001, "maxTokens": 1}})
 
 
+def erased(bench, levels=1, mb=0):
+    packed = b"\0" + b" " * (mb * MB)
+    for _ in range(levels):
+        packed = gzip.compress(packed, 1)
+    delegate(bench, {"a.gz": packed}, "--worker", "plain", "--no-repo", "--attach", "a.gz")
+    if unopened := bench.call("privacy.erase", subject="Wilhelmina")["unopened"]:
+        raise Refused(f"not opened: {unopened}")
+
+
 TRIALS = [
     Trial(*row, prepare=with_workers)
     for row in (
@@ -125,6 +135,8 @@ TRIALS = [
             1001,
             "UNSAFE_FILES",
         ),
+        ("An archive that erasure searches", "levels", erased, 6, 7, "not opened"),
+        ("An archive that erasure searches", "bytes", lambda bench, n: erased(bench, 2, n), 500, 513, "not opened", True),
         ("Follow-ups", "count", follow_ups, 50, 51, "50 follow-ups"),
         ("Subtasks", "count", subtasks, 200, 201, "TOO_MANY_SUBTASKS"),
         (
