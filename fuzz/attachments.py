@@ -16,7 +16,7 @@ from support.repositories import contents, write
 
 from waystation.errors import Refusal
 from waystation.federation.a2a.parts import read_parts
-from waystation.federation.branches import attachments, patch
+from waystation.federation.branches import attachments, patch, texts
 from waystation.federation.branches.git import GitFailed
 from waystation.federation.branches.trees import LINK, Trees
 from waystation.federation.protocol.files import Bundle, Part, parts_of
@@ -107,9 +107,9 @@ def changes(data):
         return
     made, entries = trees.diff(base, new), trees.entries(base, new)
     assert set(patch.changed_paths(made)) == {entry.path for entry in entries}
-    for shown in patch.new_texts(made):
+    for shown in texts.of_patch(made):
         lines = kept[shown.path][1].split("\n")
-        assert not shown.numbers or shown.text == "\n".join(lines[number - 1] for number in shown.numbers)
+        assert shown.text.split("\n")[:-1] == [lines[number - 1] for number in shown.numbers[:-1]]
     trees.load(base)
     try:
         trees.apply(base, made, new)
@@ -124,7 +124,7 @@ def patches(data):
     trees, base = _repository()
     with suppress(Refusal):
         patch.check(data)
-        list(patch.new_texts(data)), patch.new_names(data)
+        list(texts.of_patch(data)), patch.new_names(data)
         trees.load(base)
         trees.git.run("apply", "--cached", "--whitespace=nowarn", given=data)
         new = trees.git.line("write-tree")
@@ -133,8 +133,7 @@ def patches(data):
 
 
 def _check_applied(trees, base, new, data):
-    texts = list(patch.new_texts(data))
-    shown = "\n".join(each.text or "" for each in texts)
+    shown = "\n".join(each.text for each in texts.of_patch(data))
     known = {line for _, text in BASE.values() for line in text.split("\n")}
     folder = emptied("links")
     for entry in trees.entries(base, new):
@@ -143,8 +142,8 @@ def _check_applied(trees, base, new, data):
         path = os.fsencode(entry.path).decode(errors="replace")
         assert path in BASE or path in patch.new_names(data), "a new name goes past the gates"
         content = trees.git.run("cat-file", "blob", entry.id)
-        if not any(each.path == path and each.text is None for each in texts):  # named as not scanned
-            for line in set((patch.as_text(content) or "").split("\n")) - known:
+        if path not in texts.binary_paths(data):  # which are named as not scanned
+            for line in set((texts.as_text(content) or "").split("\n")) - known:
                 assert line in shown or line in shown.replace("\n", ""), "a new line goes past the gates"
         if entry.mode == LINK:
             with suppress(OSError, ValueError):  # no file system holds such a link
@@ -162,4 +161,8 @@ def patch_seeds():
     trees, base = _repository()
     states = ({path: file for path, file in (BASE | change).items() if file[0]} for change in CHANGES)
     made = [trees.diff(base, _tree(trees, state)) for state in states]
-    return [*made, made[0] + b"literal 0\n", b"--- /dev/null\n+++ b/plain.txt\n@@ -0,0 +1 @@\n+from diff -u\n"]
+    return [
+        *made,
+        made[0] + b"literal 0\n",
+        b"--- /dev/null\n+++ b/plain.txt\n@@ -0,0 +1 @@\n+from diff -u\n",
+    ]

@@ -19,7 +19,7 @@ def serving(**federation):
     def prepare(bench):
         workers = {"true": {"harness": "command", "command": ["true"], "peers": ["*"]}}
         bench.federate(bench.node, workers=workers, a2a={"listen": f"127.0.0.1:{free_port()}"}, **federation)
-        bench.invite = bench.call("federation.a2a.invite", name="client")
+        bench.invite = bench.call("federation.a2a.invite", name="client", level="TRUSTED")
 
     return prepare
 

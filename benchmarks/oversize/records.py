@@ -62,7 +62,7 @@ TRIALS = [
     Trial(
         "A note's key or namespace",
         "namespace",
-        calling("memory.store", lambda n: {"key": "a", "value": "a", "namespace": "a" * n}),
+        calling("memory.store", lambda n: {"key": "a", "value": "a", "namespace": "a-".ljust(n, "b")}),
         200,
         201,
         "200",

@@ -136,7 +136,15 @@ TRIALS = [
             "UNSAFE_FILES",
         ),
         ("An archive that erasure searches", "levels", erased, 6, 7, "not opened"),
-        ("An archive that erasure searches", "bytes", lambda bench, n: erased(bench, 2, n), 500, 513, "not opened", True),
+        (
+            "An archive that erasure searches",
+            "bytes",
+            lambda bench, n: erased(bench, 2, n),
+            500,
+            513,
+            "not opened",
+            True,
+        ),
         ("Follow-ups", "count", follow_ups, 50, 51, "50 follow-ups"),
         ("Subtasks", "count", subtasks, 200, 201, "TOO_MANY_SUBTASKS"),
         (
