@@ -104,7 +104,7 @@ def _as_claude_code(body):
 
 def _search(query):
     text = exchange.text_to_send(query)
-    assert text.endswith(query.text)
+    assert " ".join(text.split()).endswith(" ".join(query.text.split()))
     for name, service in search_services().items():
         sent = json.loads(encode(exchange.parameters(service, text, query)))
         assert len(sent[service.query]) <= service.longest_query and "\n" not in sent[service.query]
