@@ -1,6 +1,7 @@
-"""Runs of events that differ only in their text are read as one, and must mean the same."""
+"""Runs of events that differ only in their text are not decoded one by one, and must mean the same."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -35,26 +36,36 @@ PLAIN = ["a", " b", "", "\\n", "你", '\\"', "\\\\"]
 ODD = ["{", " {}", "}", "\\ud83d", "\\ude00", "\\", '"', '","refusal":"no', '","', "\n", "\\u00"]
 
 
-def read(protocol, reads):
-    reader = PROTOCOLS[protocol].reader([])
+def read(protocol, reads, frames=True):
+    """The reply's events, and how many of the stream's were decoded whole."""
+    reader, decoded = PROTOCOLS[protocol].reader([]), []
+    reader.deltas = reader.deltas if frames else None
+    read_one = reader._read
+    reader._read = lambda payload: (decoded.append(payload), read_one(payload))
     events = joined([event for data in [*reads, b""] for event in reader.feed(data)])
-    return [event.message if isinstance(event, Failure) else event for event in events], reader.heard
+    return [event.message if isinstance(event, Failure) else event for event in events], len(decoded)
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize("protocol", STREAMS)
-def test_a_burst_means_what_its_events_mean_one_by_one(protocol):
-    make, shortened = random.Random(protocol), 0
-    for _ in range(500):
+def test_a_stream_means_the_same_however_it_is_cut_and_whatever_is_skipped(protocol, line_end):
+    make, shortened = random.Random(protocol), [0, 0, 0]
+    for _ in range(400):
         strings = PLAIN * 3 + make.sample(ODD, make.randrange(3))
         events = [
-            event.replace("@", make.choice(strings)).encode()
+            make.choice([event] * 20 + [": ping\n\n" + event]).replace("@", make.choice(strings))
             for event in STREAMS[protocol]
             for _ in range(make.randrange(12) if "@" in event else 1)
         ]
-        (together, few), (apart, many) = read(protocol, [b"".join(events)]), read(protocol, events)
-        assert together == apart
-        shortened += few < many
-    assert shortened > 250
+        events = [event.replace("\n", line_end).encode() for event in events]
+        whole = b"".join(events)
+        cuts = [0, *sorted(make.sample(range(1, len(whole)), 4)), len(whole)]
+        expected, every = read(protocol, events, frames=False)
+        for way, reads in enumerate([events, [whole], [whole[a:b] for a, b in pairwise(cuts)]]):
+            got, decoded = read(protocol, reads)
+            assert got == expected
+            shortened[way] += decoded < every
+    assert min(shortened) > 250
 
 
 def test_arguments_that_come_cumulatively_in_a_burst_are_not_joined():

@@ -107,3 +107,26 @@ async def test_tls_goes_through_a_proxys_tunnel(new_node, secure):
     (head,) = heads
     assert head.startswith(b"CONNECT localhost:%d " % port) and base64.b64encode(b"ana:word") in head
     assert b"k-1" not in head
+
+
+@pytest.mark.parametrize("pause", [0, 0.2])
+async def test_a_bad_chunk_in_a_stream_ends_it_after_what_came_before(new_node, pause):
+    event = b'data: {"choices":[{"index":0,"delta":{"content":"Hello."}}]}\n\n'
+    head = b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
+    opened = []
+
+    async def handle(reader, writer):
+        opened.append(writer)  # it stays open, so only the chunk can end the stream
+        await reader.readuntil(b"\r\n\r\n")
+        for data in (head, b"%x\r\n%b\r\n" % (len(event), event), b"zz\r\n"):
+            writer.write(data)
+            await asyncio.sleep(0.2 if data is head else pause)
+
+    server = await asyncio.start_server(handle, "127.0.0.1", 0)
+    url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+    node = new_node(
+        {"providers": {"p": {"base_url": url, "max_retries": 0}}, "model_mapping": {"default": "p/m"}}
+    )
+    await asyncio.to_thread(node.start)
+    answer = await asyncio.to_thread(node.request, PATHS["chat"], body_for("chat", stream=True))
+    assert answer.text.index("Hello.") < answer.text.index("The connection broke")

@@ -55,7 +55,8 @@ export default {
     "请检查它的 `base_url`，通常以 /v1 结尾。",
   "A firewall, a proxy or a regional block is in the way.": "请求被防火墙、代理或地区限制拦截。",
   "Check the network and its `proxy`.": "请检查网络和它的 `proxy`。",
-  "Its answer is not valid HTTP.": "它的响应不是有效的 HTTP。",
+  "Its answer is not valid HTTP, or has over 128 headers or one of over 64 KB.":
+    "它的响应不是有效的 HTTP，或标头超过 128 个，或有标头超过 64 KB。",
   "Check the scheme and port of its `base_url`.": "请检查其 `base_url` 的协议和端口。",
   "It answered with {0}, not an API.": "它返回的是{0}，不是 API。",
   "a web page": "网页",

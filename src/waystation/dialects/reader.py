@@ -13,15 +13,14 @@ from waystation.conversation.reply import Event, Finish, FinishReason
 from waystation.conversation.request import Json, Reasoning, Text, ToolCall
 from waystation.conversation.usage import Usage
 from waystation.dialects.arguments import parsed
-from waystation.dialects.sse import Frame, Framer
+from waystation.dialects.sse import EVENT_END, Frame, Framer, string_of
 from waystation.dialects.wire import Halves, decode
 
 # What reading a value of the wrong shape raises.
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
 
-_STRING = msgspec.json.Decoder(str).decode
-_LONGEST_FRAME = 2048  # bytes
-_RETRY_EVERY = 16  # reads. Some providers' events have no constant frame, and looking for one takes time
+_MOST_RUNS = 8  # in one read, which keeps the time linear
+_TRY_EVERY = 16  # events. Some providers' events have no constant frame, and looking for one takes time
 _CALL_WORDS = (b'"tool_calls"', b'"arguments"', b'"tool_use"', b'"partial_json"')
 _STREAM_START = re.compile(rb"\s*(data|event|):")
 _WHOLE_EVENT = re.compile(rb"\{.*\}|\[DONE\]")
@@ -44,7 +43,7 @@ _REASONS: dict[str, FinishReason] = {
 class ReplyReader(ABC):
     """Bytes in, events out. A failure is the last event, so that what came before it is never lost."""
 
-    deltas: re.Pattern[bytes] | None = None  # see `Framer`
+    deltas: re.Pattern[bytes] | None = None  # a `delta_pattern`
 
     def __init__(self, notes: list[str], keeps_wire: bool = True) -> None:
         """Only a client of the provider's own dialect has a use for the fields that `keeps_wire` keeps."""
@@ -54,10 +53,10 @@ class ReplyReader(ABC):
         self.reason: str | None = None  # why the answer ended. Only its usage can still follow
         self._notes = notes
         self._keeps_wire = keeps_wire
-        self._framer = Framer(self.deltas)
-        self._frame: Frame | None = None  # of the last read, if that was one piece and no more
+        self._framer = Framer()
+        self._frame: Frame | None = None  # of the last event, if that was one piece and no more
         self._kind: type[Text] | type[Reasoning] | None = None  # of that piece. None for a call's arguments
-        self._arguments_so_far: list[str] = []  # the pieces of the call that the last read added to
+        self._arguments_so_far: list[str] = []  # the pieces of the call that the last event added to
         self._misses = 0
         self._halves = Halves()
         self._events: list[Event] = []
@@ -65,10 +64,10 @@ class ReplyReader(ABC):
 
     def feed(self, data: bytes) -> list[Event]:
         """The events in the next read of a stream. An empty read is its end."""
-        # Nearly every read of a live stream is the last one with another token in it.
+        # Nearly every read of a live stream is the last event again, with another token in it.
         if (frame := self._frame) and data.startswith(frame.opening) and data.endswith(frame.closing):
             try:
-                text = _STRING(data[frame.string])
+                text = string_of(data[frame.inside])
             except ValueError:
                 text = ""
             if text and self._framer.room >= len(data):
@@ -79,20 +78,13 @@ class ReplyReader(ABC):
                     return [self._kind(text)]
                 self._arguments_so_far.append(text)
                 return []
-        self._frame, self._arguments_so_far = None, []
         if self.over:
             return []
         try:
-            self._misses += 1
-            learns = len(data) < _LONGEST_FRAME and (
-                self._misses < _RETRY_EVERY or not self._misses % _RETRY_EVERY
-            )
-            frame = self._framer.frame_of(data) if learns else None
-            payloads = self._framer.feed(data) if data else self._framer.end()
-            self.heard += len(payloads)
-            self._read_all(payloads)
-            if frame and len(payloads) == 1 and not self.reason:
-                self._learn(frame, data)
+            if not data:
+                self._read_in_full(self._framer.end())
+            elif rest := self._read_runs(data):
+                self._read_in_full(self._framer.feed(rest))
             if not data and not self.over:
                 if not self.reason:
                     raise Failure("server", "The provider's stream ended before the answer did.")
@@ -115,15 +107,54 @@ class ReplyReader(ABC):
             self._end(provider_failure(200, body))
         return self._take()
 
-    def _learn(self, frame: Frame, data: bytes) -> None:
-        """The frame is trusted only if the full reading made nothing of it but its string."""
+    def _read_runs(self, data: bytes) -> bytes:
+        """Of events in a row that share a frame, only the first is decoded whole. Returns what is left."""
+        for _ in range(_MOST_RUNS if self.deltas and self._framer.room >= len(data) else 0):
+            if self._frame:
+                strings, length = self._frame.run(data)
+                self._add_strings(list(filter(None, strings)))
+                self._framer.room -= length
+                data = data[length:]
+            if not (end := EVENT_END.search(data)):
+                break
+            self._misses += 1
+            if self._misses > _TRY_EVERY and self._misses % _TRY_EVERY:
+                break
+            self._learn(data[: end.end()])
+            data = b"" if self.over else data[end.end() :]
+        return data
+
+    def _add_strings(self, strings: list[str]) -> None:
+        if strings:
+            self.heard += len(strings)
+            self._misses = 0
+            if self._kind:
+                self._events.append(self._kind("".join(strings)))
+            else:
+                self._arguments_so_far += strings
+
+    def _learn(self, event: bytes) -> None:
+        """Read one event. Its frame is trusted only if the full reading made nothing of it but its string."""
+        found = self.deltas and self._framer.between_events and self.deltas.search(event)
+        earlier, self._events = self._events, []
+        try:
+            self._read_in_full(self._framer.feed(event))
+        finally:
+            made, self._events = self._events, earlier + self._events
+        if not found or self.reason or self.over or event.count(b"data:") != 1:
+            return
         with suppress(ValueError):
-            text = _STRING(data[frame.string])
+            text = string_of(found[1])
             for kind in (Text, Reasoning):
-                if self._events == [kind(text)]:
-                    self._frame, self._kind = frame, kind
-            if not self._events and self._arguments_so_far[-1:] == [text]:
-                self._frame, self._kind = frame, None
+                if made == [kind(text)]:
+                    self._frame, self._kind = Frame(found), kind
+            if not made and self._arguments_so_far[-1:] == [text]:
+                self._frame, self._kind = Frame(found), None
+
+    def _read_in_full(self, payloads: list[bytes]) -> None:
+        self._frame, self._arguments_so_far = None, []
+        self.heard += len(payloads)
+        self._read_all(payloads)
 
     def _read_all(self, payloads: list[bytes]) -> None:
         for payload in payloads:

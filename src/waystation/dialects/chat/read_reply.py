@@ -17,8 +17,8 @@ _OURS = ("id", "object", "created", "model", "choices")
 
 class ChatReader(ReplyReader):
     deltas = delta_pattern(
-        text=rb'"choices":\[\{"index":0,"delta":\{"(?:reasoning_)?content":',
-        arguments=rb'"choices":\[\{"index":0,"delta":\{"tool_calls":\[\{"index":\d+,"function":\{"arguments":',
+        before=rb'"choices":\[\{"index":0,"delta":\{'
+        rb'(?:"(?:reasoning_)?content":|"tool_calls":\[\{"index":\d+,"function":\{"arguments":)',
         after=rb'(?:\}\}\])?\}(?:,"\w+":null)*\}\](?:,"\w+":null)*\}',
     )
 

@@ -15,8 +15,8 @@ _COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_toke
 
 class MessagesReader(ReplyReader):
     deltas = delta_pattern(
-        text=rb'"delta":\{"type":"(?:text_delta","text|thinking_delta","thinking)":',
-        arguments=rb'"delta":\{"type":"input_json_delta","partial_json":',
+        before=rb'"delta":\{"type":'
+        rb'"(?:text_delta","text|thinking_delta","thinking|input_json_delta","partial_json)":',
         after=rb"\}\}",
     )
 
