@@ -27,3 +27,15 @@ async def test_anothers_placeholder_restores_nothing(guard):
         await guard.mask({"input": [f"DB_PASSWORD={PASSWORD}"]}, "p", conversation="ana/1")
     ).issued
     assert not (await guard.mask({"input": [f"DB_PASSWORD={placeholder}"]}, "p", conversation="bo/1")).issued
+
+
+async def test_a_value_that_went_out_bare_goes_to_nobody_else_once_it_is_known(guard):
+    history = [f"It printed {PASSWORD}", "Go on."]
+
+    async def is_sent(provider, conversation):
+        masked = await guard.mask({"input": history}, provider, conversation=conversation)
+        return PASSWORD.encode() in masked.body
+
+    assert await is_sent("p", "ana/1")
+    await guard.mask({"input": [f"DB_PASSWORD={PASSWORD}"]}, "p", conversation="ana/1")
+    assert not await is_sent("another", "ana/1") and not await is_sent("p", "ana/2")

@@ -15,6 +15,7 @@ from waystation.conversation import tokens
 from waystation.conversation.failure import Failure
 from waystation.conversation.request import DialectName, Message, Text, ToolResult
 from waystation.conversation.search import Page, Query, Searched
+from waystation.dialects.search import query_in
 from waystation.dialects.wire import decode, encode
 from waystation.errors import Refusal
 from waystation.gates.sieve import Sieve
@@ -69,7 +70,7 @@ def plan_search(config: Config, route: Route, profile: str | None, dialect: Dial
 
 
 class Searcher:
-    def __init__(self, store: Store, guard: Guard, meter: Meter, inspector: Inspector | None = None) -> None:
+    def __init__(self, store: Store, guard: Guard, meter: Meter, inspector: Inspector) -> None:
         self._store = store
         self._guard = guard
         self._meter = meter
@@ -93,7 +94,7 @@ class Searcher:
         if latest := self._unmasked.get(context.key_id):
             read = [message for _, messages in latest.values() for message in messages]
             if await asyncio.to_thread(_holds_secret, query.text, read, self._guard.sieve_for("provider")):
-                if context.only_searches:  # or a hosted search would be tried next
+                if query_in(context.request):  # or a hosted search would be tried next
                     raise Refusal("PII_BLOCKED", HOLDS_SECRET)
                 return Searched(query.text, error=HOLDS_SECRET)
         errors = []
@@ -158,7 +159,7 @@ class Searcher:
             try:
                 await self._meter.record_row(context, row, reservation)
             finally:  # afterwards, when the row's labels have been scrubbed
-                if sent and self._inspector:
+                if sent:
                     self._inspector.submit(row, sent, False)
 
     async def _reserve(
