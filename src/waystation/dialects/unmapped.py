@@ -72,7 +72,8 @@ class _Fields(Fold[Message]):
         self.add_pieces(wires)
 
     def add_pieces(self, wires: list[Json | None]) -> None:
-        pieces = list(filter(None, wires))
+        if not (pieces := list(filter(None, wires))):
+            return
         pieces += [p[name] for name in self._mapped.wrappers for p in pieces if type(p.get(name)) is dict]
         if unknown := set[str]().union(*pieces) - self._mapped.pieces - self.names:
             self.names.update(k for p in pieces for k, v in p.items() if k in unknown and _has_value(v))

@@ -13,7 +13,7 @@ from waystation.slices import in_slices
 T = TypeVar("T")
 
 # A scan starts on the event loop, where it is cheapest, and starts again in slices if it takes longer.
-INLINE_SECONDS = 0.01
+INLINE_SECONDS = 0.006
 LARGEST_INLINE = 1 << 20
 
 log = logging.getLogger(__name__)

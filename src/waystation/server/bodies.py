@@ -52,7 +52,8 @@ def forget_idle_histories() -> bool:
 
 
 async def _read_plain(request: HttpRequest) -> bytes:
-    data = await joined(await _read(request))
+    pieces = await _read(request)
+    data = pieces[0] if len(pieces) == 1 else await joined(pieces)
     if encoding := request.headers.get("content-encoding"):
         data = await in_slices(partial(_decompressed, data, encoding.lower()), 8 * len(data))
         _hold(request, len(data))

@@ -40,7 +40,8 @@ def max_connections() -> int:
 def tune_memory() -> None:
     # What start-up made lives for good, so the collector need not look at it again.
     gc.freeze()
-    gc.set_threshold(20_000)
+    # A collection stops every stream, so the young ones are kept short and the full one is left to `sweep`.
+    gc.set_threshold(10_000, 2, 1_000_000)
     # Once glibc has seen a block this large freed, it stops handing each large body's pages back to the
     # kernel, only to fault them in for the next.
     bytes(8 << 20)

@@ -205,6 +205,7 @@ def _blocks(data: bytes) -> list[tuple[int, int]]:
             break
         blocks.append((start, end))
         start = following
+        pause()
     return [*blocks, (start, len(data))]
 
 

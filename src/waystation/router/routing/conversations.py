@@ -1,6 +1,8 @@
 """What is remembered of a conversation, so that it keeps its route and its provider's cache."""
 
 from array import array
+from itertools import compress, count
+from operator import ne
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -122,7 +124,7 @@ def why_cache_misses(before: Prefix, now: Prefix) -> str:
     for name in (*dialect.setting_fields, *dialect.prompt_fields, dialect.history_field):
         old, new = before.parts.get(name, array("q")), now.parts.get(name, array("q"))
         if old != (new[: len(old)] if name == dialect.history_field else new):
-            at = next((n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None)
+            at = next(compress(count(), map(ne, old, new)), None)
             return _explain(dialect, name, min(len(old), len(new)) if at is None else at, len(old), len(new))
     return ""
 

@@ -33,7 +33,7 @@ class _Sending:
     def __init__(self, on_sent: Callable[[], None], timeout: float) -> None:
         self.began: float | None = None
         self.reused = False
-        self.deadline = asyncio.timeout(min(CONNECT_SECONDS, timeout))
+        self.deadline = asyncio.timeout(None)
         self._on_sent = on_sent
         self._timeout = timeout
 
@@ -81,8 +81,9 @@ class _Request(aiohttp.ClientRequest):
 class _Session:
     """It closes once it has been discarded and its last call has ended."""
 
-    def __init__(self, url: URL, proxy: str | None) -> None:
-        self.http = open_session(url, proxy, timeout=aiohttp.ClientTimeout(), request_class=_Request)
+    def __init__(self, url: URL, proxy: str | None, timeout: float) -> None:
+        limits = aiohttp.ClientTimeout(connect=min(CONNECT_SECONDS, timeout))
+        self.http = open_session(url, proxy, timeout=limits, request_class=_Request)
         self.clock_gap = time.time() - time.monotonic()
         self._users = 1  # the pool itself is the first
 
@@ -188,7 +189,7 @@ class Pool:
         if self._session and time.time() - time.monotonic() > self._session.clock_gap + SLEEP_SECONDS:
             self.discard()
         if self._session is None:
-            self._session = _Session(self._url, self._proxy)
+            self._session = _Session(self._url, self._proxy, self._timeout)
         return self._session
 
     def _failure(self, error: Exception, sending: _Sending) -> Failure:

@@ -61,7 +61,7 @@ class ProviderResponse:
 
     async def read_all(self, most: int = MAX_REPLY_BYTES) -> bytes:
         pieces, size, began = [], 0, time.monotonic()
-        while piece := await self.read():
+        while not self._body.content.at_eof() and (piece := await self.read()):
             if piece.isspace():
                 self.check_heartbeats(began)
             pieces.append(piece)

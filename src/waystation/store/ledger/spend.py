@@ -116,25 +116,23 @@ QUARTER_CONVERSATION_SPEND = _table(
 )
 ASKED_SPEND = _table("asked_spend", ("day", "asked_model"), ("asked_model",))
 _TABLES = (SPEND, QUARTER_SPEND, CONVERSATION_SPEND, QUARTER_CONVERSATION_SPEND, ASKED_SPEND)
+_Sum = tuple[Any, ...]  # the end of a row: its totals and its two ids
 _LABELS = ("day", "quarter", "asked_model", "conversation", *_ROUTE)
 
 
 def add(tx: Transaction, attempts: Sequence[tuple[StoredRow, LedgerRow, Totals]]) -> None:
     """Add each attempt's totals to every table. Negative totals take an attempt out."""
-    alike: defaultdict[tuple[Any, ...], dict[int, Totals]] = defaultdict(dict)
+    alike: defaultdict[tuple[Any, ...], list[_Sum]] = defaultdict(list)
     for stored, row, totals in attempts:
         labels = (day_of(row.at), int(row.at // QUARTER), row.asked_model[:LONGEST_NAME], stored.conversation)
         route = (stored.provider, stored.model, stored.key_id, stored.project, stored.outcome)
-        alike[labels + route][stored.id] = totals
-    parts = [(labels, (summed([*of.values()]), min(of), max(of))) for labels, of in alike.items()]
+        alike[labels + route].append((*totals, stored.id, stored.id))
+    parts = [(labels, _merged(of)) for labels, of in alike.items()]
     for table in _TABLES:
         key_of, groups = itemgetter(*map(_LABELS.index, table.key)), defaultdict(list)
         for every_label, part in parts:
             groups[key_of(every_label)].append(part)
-        rows = []
-        for key, group in groups.items():
-            each, firsts, lasts = zip(*group, strict=True)
-            rows.append(table.row(*key, *summed(each), min(firsts), max(lasts)))
+        rows = [table.row(*key, *_merged(group)) for key, group in groups.items()]
         sums = ", ".join(f"{name} = {table.name}.{name} + excluded.{name}" for name in Totals._fields)
         table.insert(
             tx,
@@ -142,6 +140,13 @@ def add(tx: Transaction, attempts: Sequence[tuple[StoredRow, LedgerRow, Totals]]
             f"ON CONFLICT ({', '.join(table.key)}) DO UPDATE SET {sums}, "
             f"last_id = CASE WHEN excluded.attempts > 0 THEN excluded.last_id ELSE {table.name}.last_id END",
         )
+
+
+def _merged(sums: list[_Sum]) -> _Sum:
+    if len(sums) == 1:
+        return sums[0]
+    *totals, firsts, lasts = zip(*sums, strict=True)
+    return (*map(sum, totals), min(firsts), max(lasts))
 
 
 def drop_empty(tx: Transaction, at: float) -> None:
