@@ -23,6 +23,7 @@ from pathlib import Path
 
 from branches import git
 from ledger import fill
+from mcp import Client, StdioServerParameters
 
 from waystation.config.settings import Settings
 from waystation.demo.federation import pair
@@ -69,6 +70,19 @@ def prose(size):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
         return free.getsockname()[1]
+
+
+def use_tool(stage, name, arguments):
+    """With the start of the server, which an agent pays once. `delegation.py` times a call by itself."""
+    home = {"WAYSTATION_HOME": str(stage.folder / "gateway")}
+    server = StdioServerParameters(command=sys.executable, args=["-m", "waystation", "mcp"], env=home)
+
+    async def call():
+        async with Client(server) as client:
+            return await client.call_tool(name, arguments)
+
+    result = asyncio.run(call())
+    assert not result.is_error, result
 
 
 async def fill_store(home, requests):
@@ -140,6 +154,15 @@ def main(stage, asked):
         row(f"memory store, {label}", waystation, "memory", "store", "a", "-", given=prose(size).decode())
         send = ("federation", "send", "host", "status-broadcast", "-")
         row(f"federation send, {label}", waystation, *send, given=prose(size).decode())
+        for tool, arguments in (
+            ("aidefence_scan", {"input": prose(size).decode()}),
+            ("memory_search", {"query": "the option"}),
+            (
+                "federation_delegate",
+                {"peer": "host", "task": prose(size).decode(), "worker": "read", "noRepo": True},
+            ),
+        ):
+            row(f"MCP {tool}, {label}", use_tool, stage, tool, arguments)
     row("report, a small store", waystation, "report")
     row("store backup, with those files", waystation, "store", "backup", stage.folder / "files.backup")
 

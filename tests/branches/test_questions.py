@@ -1,5 +1,7 @@
 """What a worker changed before it asked a question, or was stopped, is not lost."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from support.repositories import git, write
 from support.waiting import wait_until
@@ -50,4 +52,17 @@ def test_edits_are_handed_in_when_nobody_answers_in_time(two):
 def test_a_worker_that_prints_too_much_hands_in_its_edits(two):
     done = two.delegate("Path('app.py').write_text('edited'); print('x' * 600_000)")
     assert done["failure"]["code"] == "OUTPUT_TOO_LARGE"
+    assert git(two.work, "show", f"{done['branch']}:app.py") == "edited"
+
+
+def test_a_worker_whose_daemon_is_stopped_hands_in_its_edits(two, tmp_path):
+    edited = tmp_path / "edited"
+    task = f"Path('app.py').write_text('edited'); Path({str(edited)!r}).touch(); import time; time.sleep(60)"
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(two.delegate, task)
+        wait_until(edited.exists)
+        two.bo.stop()
+        two.bo.start()
+        done = waiting.result()
+    assert done["failure"]["code"] == "TASK_INTERRUPTED"
     assert git(two.work, "show", f"{done['branch']}:app.py") == "edited"

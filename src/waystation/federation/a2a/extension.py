@@ -49,8 +49,8 @@ def write_account(report: Report) -> dict[str, Any]:
 
 
 def read_account(metadata: dict[str, Any]) -> Account:
-    """An account that cannot be read is no reason to lose the result."""
+    """An account that cannot be read is no reason to lose the result. The cost is then unknown, not zero."""
     try:
-        return msgspec.convert(metadata.get(URI, {}), Account, strict=False)
+        return msgspec.convert(metadata.get(URI), Account, strict=False)
     except msgspec.ValidationError:
-        return Account()
+        return Account(unpriced=True)

@@ -71,12 +71,15 @@ class SignReport(OnStore[SignedReport]):
         return await self.run(station.store)
 
     async def run(self, store: "Store") -> SignedReport:
+        import asyncio
+
         from waystation.reporting import page, signature
 
         seed = store.secret("report")
-        html = signature.signed(page.render(await self.report.run(store), signature.public_key(seed)), seed)
+        made, key = await self.report.run(store), signature.public_key(seed)
+        html = await asyncio.to_thread(lambda: signature.signed(page.render(made, key), seed))
         store.audit.record("report_signed", "admin", digest=signature.digest(html))
-        return {"html": html, "publicKey": signature.public_key(seed)}
+        return {"html": html, "publicKey": key}
 
 
 class ShowReportKey(OnStore[str]):

@@ -115,9 +115,10 @@ class Reports:
         files: Files | None = None,
     ) -> None:
         """`report`, for a final report that must be recorded even if it cannot go out as it is."""
+        unpriced = task.report.unpriced
         if key := task.key:
-            unpriced = await self._db.read(lambda tx: peer_spend.has_unpriced(tx, key, task.created))
-            report = replace(report, unpriced=unpriced or task.report.unpriced)
+            unpriced |= await self._db.read(lambda tx: peer_spend.has_unpriced(tx, key, task.created))
+        report = replace(report, unpriced=unpriced)
         try:
             await self.report(task, report, change, findings, files)
         except Refusal as refusal:

@@ -21,6 +21,7 @@ from waystation.federation.handlers.tasks.slots import Slots
 from waystation.federation.handlers.tasks.subtasks import Subtasks
 from waystation.federation.handlers.tasks.task import (
     CANCELED,
+    DROPPED,
     EXPIRED,
     INTERRUPTED,
     MOST_UNSCANNED,
@@ -58,7 +59,7 @@ _SPENT = {
     "PRICE_UNKNOWN": "The worker's model has no price, so a dollar cap cannot be kept. Cap tokens instead.",
 }
 # A worker that is stopped for any other reason still hands in what it has changed.
-_UNWANTED = (CANCELED.code, DISTRUSTED.code)
+_UNWANTED = (CANCELED.code, DISTRUSTED.code, DROPPED.code)
 
 log = logging.getLogger(__name__)
 

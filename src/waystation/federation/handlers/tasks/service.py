@@ -24,6 +24,7 @@ from waystation.federation.handlers.tasks.run import Run
 from waystation.federation.handlers.tasks.slots import Slots
 from waystation.federation.handlers.tasks.task import (
     CANCELED,
+    DROPPED,
     EXPIRED,
     HELD_CODES,
     INTERRUPTED,
@@ -47,7 +48,6 @@ from waystation.store.federation.inbox import QUESTION
 
 RUN_BYTES = 16_000  # about what a waiting run takes in memory
 DISMISSED = TaskFailure("TASK_DISMISSED", "The peer dismissed the task without an answer.")
-DROPPED = TaskFailure("RESULT_DROPPED", "The peer's gates held the result, and its operator dropped it.")
 # A task that ends so says nothing of the peer: a cap, a deadline, a cancellation or the gates stopped it.
 _BLAMELESS = {
     *("BUDGET_EXCEEDED", "ANSWER_CUT_SHORT", "PRICE_UNKNOWN", "HOP_LIMIT_EXCEEDED"),

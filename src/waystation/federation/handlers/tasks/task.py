@@ -234,4 +234,5 @@ def answer_refused(why: str) -> TaskFailure:
 
 EXPIRED = TaskFailure("TASK_EXPIRED", "The task was not finished by its deadline.")
 CANCELED = TaskFailure("TASK_CANCELED", "The task was canceled.")
+DROPPED = TaskFailure("RESULT_DROPPED", "The peer's gates held the result, and its operator dropped it.")
 INTERRUPTED = TaskFailure("TASK_INTERRUPTED", "The node stopped while the task ran. It was not run again.")
