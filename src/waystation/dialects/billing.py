@@ -11,11 +11,16 @@ from waystation.conversation.usage import Usage
 
 _MOST_DOLLARS = 100_000  # no one request costs this, so a larger number is in some other unit
 _LONGEST_NAME = 20
+_RARE_COUNTS = frozenset({"cache_creation", "inference_geo", "server_tool_use", "cost", "cost_in_usd_ticks"})
 
 
 def read_billing(usage: Usage, counts: Json, service_tier: Any = None, output: Any = None) -> None:
     """Complete `usage` from a reply's `usage` object, its service tier and its output items."""
     details = counts.get("prompt_tokens_details") or counts.get("input_tokens_details")
+    usage.service_tier = _name(counts.get("speed") or service_tier or counts.get("service_tier"))
+    usage.searches = sum(map(_is_search, output)) if isinstance(output, list) else 0
+    if not details and _RARE_COUNTS.isdisjoint(counts):
+        return
     usage.cache_write_long = int(
         _number(counts, "cache_creation", "ephemeral_1h_input_tokens")
         or _number(details, "cache_creation", "ephemeral_1h_input_tokens")
@@ -23,11 +28,8 @@ def read_billing(usage: Usage, counts: Json, service_tier: Any = None, output: A
         or 0
     )
     usage.explicit_cache = _field(details, "cache_type") == "ephemeral"
-    usage.service_tier = _name(counts.get("speed") or service_tier or counts.get("service_tier"))
     usage.region = _name(counts.get("inference_geo"))
-    usage.searches = int(_number(counts, "server_tool_use", "web_search_requests") or 0)
-    if isinstance(output, list) and not usage.searches:
-        usage.searches = sum(map(_is_search, output))
+    usage.searches = int(_number(counts, "server_tool_use", "web_search_requests") or usage.searches)
     if (dollars := _dollars(counts)) is not None and dollars < _MOST_DOLLARS:
         usage.cost = round(dollars * NANO_PER_DOLLAR)
 
