@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.ledger import PRICED
 from support.node import Node
-from support.provider import MODEL, Reply, StrictProvider
+from support.provider import MODEL, Raw, Reply, StrictProvider
 from support.rig import PATHS, READ, assistant, body_for, user
 
 RANDOM = random.Random(1)
@@ -128,3 +128,14 @@ def test_a_providers_own_searches_are_reserved_for(new_node, provider, dollars, 
     key = {"x-api-key": node.call("keys.create", name="ana", maxUsd=dollars)["key"]}
     tools = [READ, {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}]
     assert node.request(PATHS["messages"], body_for("messages", tools=tools), key).status == status
+
+
+@pytest.mark.parametrize(("told", "charged"), [(1400, range(1420, 1421)), (1, range(4800, 6000))])
+def test_an_answer_that_is_cut_is_charged_the_input_that_the_provider_told(new_node, provider, told, charged):
+    start = {"type": "message_start", "message": {"usage": {"input_tokens": told}, "content": []}}
+    block = {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}}
+    text = {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "Well, "}}
+    provider.script = lambda request: Raw(chunks=[start, block, text])
+    ask, spent = capped(new_node(provider.config(protocol="messages")).start(), 8000)
+    ask("messages", "The cat sat on the mat. " * 200, stream=True)
+    assert spent() in charged

@@ -62,7 +62,13 @@ def thinking_allowance(attempt: Attempt) -> int:
         return 0
 
 
-def unknown_bill(estimate: Usage, reservation: Reservation, whole: bool) -> Usage:
+def was_counted(attempt: Attempt, estimate: Usage) -> bool:
+    """Whether the provider told its input before the call broke off. Some open a stream with a dummy."""
+    guess = attempt.context.tokens
+    return estimate.input != guess and 2 * estimate.input > guess and not hosted_searches(attempt)
+
+
+def unknown_bill(estimate: Usage, reservation: Reservation, whole: bool, counted: bool) -> Usage:
     """What a capped key pays for a call that the provider gave no count of.
 
     A provider may go on generating after a call is cut off, so only an answer that arrived whole can
@@ -71,7 +77,7 @@ def unknown_bill(estimate: Usage, reservation: Reservation, whole: bool) -> Usag
     output = reservation.output
     if whole:
         output = min(output, estimate.output * MOST_PER_ESTIMATED_TOKEN)
-    return replace(estimate, input=max(estimate.input, reservation.input), output=output)
+    return replace(estimate, input=max(estimate.input, 0 if counted else reservation.input), output=output)
 
 
 def _most_for(item: Media) -> int:

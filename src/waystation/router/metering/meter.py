@@ -106,9 +106,10 @@ class Meter:
 def _charge_unknown_bill(attempt: Attempt, row: LedgerRow, reservation: Reservation) -> None:
     last = attempt.mender.sent[-1] if attempt.mender.sent else None
     whole = row.outcome == "ok" and isinstance(last, Finish) and last.reason != "length"
-    row.usage, row.asked_cost = bills.unknown_bill(row.usage, reservation, whole), None
+    counted = bills.was_counted(attempt, row.usage)
+    row.usage, row.asked_cost = bills.unknown_bill(row.usage, reservation, whole, counted), None
     if (price := attempt.target.model.price) and row.usage.cost is None:
-        row.cost = price.cost(row.usage, attempt.at) if whole else reservation.cost
+        row.cost = price.cost(row.usage, attempt.at) if whole or counted else reservation.cost
     row.notes += ("the provider gave no count, so the key was charged the most that the call could cost",)
 
 
