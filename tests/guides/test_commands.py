@@ -18,7 +18,8 @@ REWRITE = bool(os.environ.get("WAYSTATION_TEST_REWRITE"))
 
 # The only commands that are not run, and why.
 NOT_RUN = {
-    r"pipx (install|uninstall) |python3 -m venv |/opt/waystation/bin/pip install ": "needs a package index",
+    r"pipx (install|uninstall) ": "needs a package index",
+    r"sudo (useradd|python3 -m venv|/opt/waystation/bin/pip|-u waystation) ": "would change the test machine",
     r"py |\$env:|.* \| Invoke-Expression": "needs Windows",
     r".* \| source": "needs the fish shell",
     r"sudo systemctl ": "needs systemd; the scene starts the unit's command",

@@ -111,7 +111,7 @@ def team(world):
     world.start(program("nginx"), "-p", world.folder, "-c", "nginx.conf", "-e", "error.log")
 
     def start_service():
-        server.type("setsid -f waystation serve >serve.out 2>&1")
+        server.type("trap '' HUP; setsid -f waystation serve >serve.out 2>&1")
         _await_port(REPLICAS[0], 8787)
         _await_port(GATEWAY, 443)
 

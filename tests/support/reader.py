@@ -37,6 +37,7 @@ class Machine:
         self.secret = ""  # what the user pastes at a hidden prompt
         self.env = Claude(folder / "claude").env | OpenCode(folder / "opencode").env | client.env
         self.env |= repositories.ENV | {"TZ": "UTC", "COLUMNS": "200", "TERM": "dumb", "PAGER": "cat"}
+        self.env["BROWSER"] = "true"
         programs = [self.tools, PROGRAMS, Path(sys.executable).parent, client.env["PATH"]]
         self.env["PATH"] = os.pathsep.join(map(str, programs))
         del self.env["WAYSTATION_LOCAL_SERVERS"]
