@@ -52,8 +52,7 @@ EXPECTED = (
 NO_FILES = "open files"  # in the error of a call for which no socket could be opened
 MOST_GROWTH = 1.05  # of memory, from the third quarter of the run to the last
 CACHES_FILLING = 20_000  # requests, during which memory grows faster than that
-# The store's three readers, with two descriptors each, the log, and the connections of the last `import`.
-OPENED_LATER = 10
+OPENED_LATER = 10  # descriptors that are opened on first use, such as two for each of the store's readers
 KEPT_CONNECTIONS = 50  # seconds until the daemon has closed its idle connections to the provider
 
 
@@ -111,6 +110,9 @@ class Soak:
         self.keys = {
             name: self.node.call("keys.create", name=name, **cap)["key"] for name, cap in caps.items()
         }
+        self.session = aiohttp.ClientSession(self.node.url, connector=aiohttp.TCPConnector(limit=0))
+        for dialect in DIALECTS:  # a first request loads code, which must not eat up the others' timeouts
+            await self.send(Case(f"first-{dialect}", dialect, dialect))
         self.before = self.measure()
         chores = [asyncio.create_task(self.watch())]
         if self.options.outages:
@@ -123,7 +125,6 @@ class Soak:
             self.tasks.from_client: 1,
             self.tasks.to_agent: 8,
         }
-        self.session = aiohttp.ClientSession(self.node.url, connector=aiohttp.TCPConnector(limit=0))
         async with self.session, searches.serving(self, self.search_port), asyncio.TaskGroup() as group:
             for chore in (*itertools.starmap(self.repeat, pauses.items()), *conversations(self)):
                 group.create_task(chore)
@@ -301,6 +302,8 @@ def refusal_of(row):
     """Why the attempt never left the daemon, if it did not."""
     if row["outcome"] in ("BUDGET_EXCEEDED", "STORE_UNAVAILABLE"):
         return row["outcome"]
+    if "no answer in time" in (row["error"] or ""):  # on an overloaded machine
+        return "not connected in time"
     return "no file to spare" if NO_FILES in (row["error"] or "") else None
 
 

@@ -14,8 +14,11 @@ note = f"{name} holds {os.environ['SOAK_SECRET']} today."
 connection = HTTPConnection(urlsplit(os.environ["OPENAI_BASE_URL"]).netloc)
 body = {"model": "chat", "max_tokens": 500, "messages": [{"role": "user", "content": note}]}
 headers = {"Authorization": f"Bearer {os.environ['OPENAI_API_KEY']}", "x-session-id": name}
-connection.request("POST", "/v1/chat/completions", json.dumps(body), headers)
-reply = json.load(connection.getresponse())
+try:
+    connection.request("POST", "/v1/chat/completions", json.dumps(body), headers)
+    reply = json.load(connection.getresponse())
+except OSError as error:  # in an outage. A traceback would be taken for the daemon's own
+    sys.exit(str(error))
 if "error" in reply:
     sys.exit(reply["error"]["message"])
 
