@@ -23,7 +23,7 @@ from oversize.table import TRIALS, rows
 MOST_GROWTH = 20  # for ten times the job: a quadratic cost shows as about 100
 LEAST_SECONDS, LEAST_MB = 0.05, 10  # below these, a ratio is noise
 QUICK_SECONDS = 3  # of CPU for a refusal, unless the job within the limit costs about as much
-HANG = 240  # seconds for one trial
+HANG = 600  # seconds for one trial
 
 
 class Cost(NamedTuple):

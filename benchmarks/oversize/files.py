@@ -4,6 +4,8 @@ import json
 import sqlite3
 from contextlib import closing
 
+from support.rig import body_for
+
 from oversize.bench import MB, Trial, nothing
 from oversize.jobs import text
 from waystation.reporting.signature import public_key, signed
@@ -94,6 +96,11 @@ def key_list(bench, count, size=0):
     bench.command("keys", "import", "keys.txt", files={"keys.txt": names.ljust(size, "\n")})
 
 
+def explained(bench, mb):
+    body = json.dumps(body_for("messages", "Hi", "lab/m")).ljust(mb * MB)
+    bench.command("explain", "request.json", files={"config.yaml": LAB, "request.json": body})
+
+
 def report(bench, mb):
     files = {"report.html": signed(text(mb * MB), bytes(32))}
     bench.command("report", "verify", "report.html", "--public-key", public_key(bytes(32)), files=files)
@@ -118,6 +125,7 @@ TRIALS = [
         ("The public list of models", "bytes", model_list, 63, 65, "64 MB", True),
         ("A list of keys", "count", key_list, 5000, 5001, "5000", True),
         ("A list of keys", "bytes", lambda bench, n: key_list(bench, 1, n), MB, MB + 1, "1 MiB"),
+        ("A request to explain", "bytes", explained, 63, 65, "64 MB", True),
         ("A report to verify", "bytes", report, 255, 257, "256 MB", True),
     )
 ]

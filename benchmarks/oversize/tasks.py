@@ -1,10 +1,13 @@
 """A delegated task: its files, its follow-ups and its worker's run."""
 
+import base64
 import gzip
 import json
 import random
+import secrets
 import shutil
 
+import msgspec
 from support.delegation import wait
 from support.provider import Reply
 from support.repositories import clone, new_repository, python_worker
@@ -55,6 +58,14 @@ def attached(make):
         delegate(bench, files, "--worker", "plain", "--no-repo", "--attach", "a")
 
     return run
+
+
+def named(bench, length):
+    """No file here can have a longer name, so the bundle is made by hand."""
+    data, id = msgspec.msgpack.encode([("a" * length, False, b"a")]), secrets.token_hex(16)
+    part = {"bundle": id, "number": 0, "data": base64.b64encode(data).decode()}
+    bench.call("delegation.upload", peer="peer", part=part)
+    work(bench, SIZE, files={"attachments": {"id": id, "size": len(data)}})
 
 
 def work(bench, task, worker="plain", **options):
@@ -145,6 +156,7 @@ TRIALS = [
             "not opened",
             True,
         ),
+        ("An attachment's path", "name", named, 255, 256, "UNSAFE_FILES"),
         ("Follow-ups", "count", follow_ups, 50, 51, "50 follow-ups"),
         ("Subtasks", "count", subtasks, 200, 201, "TOO_MANY_SUBTASKS"),
         (

@@ -17,6 +17,8 @@ from waystation.operations.router import ExplainRequest
 _PATH = re.compile(r"^(-$|[.~]*[/\\]|\w:[/\\])|\.(json|jsonl|txt)$")
 _REQUEST_ID = re.compile(r"#?[0-9a-f]{20,32}")
 
+_LARGEST_BODY = 64 << 20  # as at the daemon, whose module is slow to import
+
 
 @click.command()
 @click.argument("subject", metavar="MODEL|REQUEST_ID|FILE")
@@ -64,7 +66,12 @@ def explain(subject: str, dialect: str | None, headers: tuple[str, ...], as_json
 def _read(name: str) -> object:
     try:
         with click.open_file(name, "rb") as file:
-            return json.loads(file.read())
+            data = file.read(_LARGEST_BODY + 1)
+        if len(data) > _LARGEST_BODY:
+            raise Refusal(
+                "INVALID_REQUEST", f"{name} is over 64 MB, which no request can be. Check the path."
+            )
+        return json.loads(data)
     except OSError as error:
         raise Refusal(
             "INVALID_ARGUMENT", f"{name} cannot be read ({error.strerror}). Check the path."
