@@ -13,12 +13,24 @@ CHAT = 'data: {"id":"1","choices":[{"index":0,"delta":{%s},"finish_reason":null}
 MESSAGES = 'event: e\ndata: {"type":"content_block_delta","index":%d,"delta":{"type":"%s":"@"}}\n\n'
 BLOCK = 'data: {"type":"content_block_start","index":%d,"content_block":%s}\n\n'
 STOP = 'data: {"type":"content_block_stop","index":%d}\n\n'
+REORDERED = (
+    'data: {"choices":[{"finish_reason":null,"delta":{%s},"index":0}],"created":1,"usage":null,"id":"1"}\n\n'
+)
 STREAMS = {
     "chat": [
         CHAT % '"reasoning_content":"@"',
         CHAT % '"content":"@"',
         CHAT % '"tool_calls":[{"index":0,"id":"c","function":{"name":"read"}}]',
         CHAT % '"tool_calls":[{"index":0,"function":{"arguments":"@"}}]',
+        "data: [DONE]\n\n",
+    ],
+    "chat, with blank fields in another order": [
+        REORDERED % '"content":null,"reasoning_content":"@"',
+        REORDERED % '"role":"assistant","content":"","reasoning":"@","reasoning_details":[]',
+        REORDERED % '"content":"@","reasoning_content":""',
+        REORDERED % '"tool_calls":[{"index":0,"id":"c","function":{"name":"read"}}]',
+        REORDERED
+        % '"content":"","tool_calls":[{"id":"","function":{"name":null,"arguments":"@"},"index":0}]',
         "data: [DONE]\n\n",
     ],
     "messages": [
@@ -38,7 +50,7 @@ ODD = ["{", " {}", "}", "\\ud83d", "\\ude00", "\\", '"', '","refusal":"no', '","
 
 def read(protocol, reads, frames=True):
     """The reply's events, and how many of the stream's were decoded whole."""
-    reader, decoded = PROTOCOLS[protocol].reader([]), []
+    reader, decoded = PROTOCOLS[protocol.partition(",")[0]].reader([]), []
     reader.deltas = reader.deltas if frames else None
     read_one = reader._read
     reader._read = lambda payload: (decoded.append(payload), read_one(payload))
@@ -66,6 +78,19 @@ def test_a_stream_means_the_same_however_it_is_cut_and_whatever_is_skipped(proto
             assert got == expected
             shortened[way] += decoded < every
     assert min(shortened) > 250
+
+
+@pytest.mark.parametrize(
+    "delta",
+    [
+        '"reasoning":"a","reasoning_details":[{"type":"reasoning.text","text":"a"}]',
+        '"content":"a","encrypted_content":"b"',
+        '"content":"a","tool_calls":[{"index":0,"function":{"arguments":"1"}}]',
+        '"tool_calls":[{"index":0,"function":{"name":"read","arguments":"{}"}}]',
+    ],
+)
+def test_an_event_that_adds_more_than_its_string_is_always_decoded(delta):
+    assert read("chat", [(CHAT % delta).encode()] * 5)[1] == 5
 
 
 def test_arguments_that_come_cumulatively_in_a_burst_are_not_joined():

@@ -13,14 +13,23 @@ from waystation.dialects.sse import delta_pattern
 from waystation.dialects.wire import decode, dumps, without
 
 _OURS = ("id", "object", "created", "model", "choices")
+# Vendors repeat such fields around each token, in any order. Reading one of them again changes nothing.
+_AROUND = {
+    b"scalar": rb'"\w+":(?:null|\d+|"[^"\\]*")',
+    b"blank": rb'(?:"\w+":(?:null|""|\[\])|"role":"assistant"|"type":"function"|"index":\d+)',
+}
+_BEFORE = (
+    rb'"choices":\[\{(?:%(scalar)b,)*+"delta":\{(?:%(blank)b,)*+(?:"(?:content|reasoning|reasoning_content)":'
+    rb'|"tool_calls":\[\{(?:%(blank)b,)*+"function":\{(?:%(blank)b,)*+"arguments":)'
+)
+_AFTER = (
+    rb"(?:(?:,%(blank)b)*+\}(?:,%(blank)b)*+\}\])?"  # the end of a call
+    rb"(?:,%(blank)b)*+\}(?:,%(scalar)b)*+\}\](?:,%(scalar)b)*+\}"
+)
 
 
 class ChatReader(ReplyReader):
-    deltas = delta_pattern(
-        before=rb'"choices":\[\{"index":0,"delta":\{'
-        rb'(?:"(?:reasoning_)?content":|"tool_calls":\[\{"index":\d+,"function":\{"arguments":)',
-        after=rb'(?:\}\}\])?\}(?:,"\w+":null)*\}\](?:,"\w+":null)*\}',
-    )
+    deltas = delta_pattern(_BEFORE % _AROUND, _AFTER % _AROUND)
 
     def __init__(self, notes: list[str], keeps_wire: bool = True) -> None:
         super().__init__(notes, keeps_wire)

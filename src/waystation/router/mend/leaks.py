@@ -103,23 +103,26 @@ class LeakedCalls(TextFilter):
         return thought + as_text(self._answer.feed(text))
 
     def other(self, event: Event) -> list[Event]:
+        if isinstance(event, Reasoning):
+            return self._reasoning(event)
         if isinstance(event, Finish):
             return [*self._finish(event), event]
         if isinstance(event, ToolCall):
             self._native.append(event)
             return self._release_thought()
-        if not isinstance(event, Reasoning):
-            return [*self._release_thought(), *as_text("".join(self._answer.end())), event]
+        return [*self._release_thought(), *as_text("".join(self._answer.end())), event]
+
+    def _reasoning(self, event: Reasoning) -> list[Event]:
         if not event.text:  # only a signature, which may come after the answer
             return [*self._release_thought(), event]
-        out = as_text("".join(self._answer.end()))
+        out = [] if self._thinking else as_text("".join(self._answer.end()))
         self._thinking, self._last_thought = True, ""
         passed = self._thought.feed(event.text)
         if event.state is not None:  # signed reasoning must stay as it is
             passed += self._end_thought()
         elif not passed:
             return out
-        return [*out, replace(event, text=passed)]
+        return [*out, event if passed == event.text else replace(event, text=passed)]
 
     def _end_thought(self) -> str:
         plain, self._last_thought = self._thought.end()
