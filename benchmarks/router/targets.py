@@ -35,6 +35,10 @@ TARGETS = {
     "nginx": Target(
         f"peers/nginx/usr/sbin/nginx -e stderr -p {ROOT}/run/nginx -c {CONFIG}/nginx.conf", translates=False
     ),
+    "aiohttp": Target(
+        f"{Path(WAYSTATION).with_name('python')} {CONFIG}/bare_relay.py {PORT} http://127.0.0.1:{MOCK_PORT}",
+        translates=False,
+    ),
     "waystation": Target(f"{WAYSTATION} serve --config {CONFIG}/waystation.yaml"),
     "waystation-debug": Target(f"{WAYSTATION} serve --config {CONFIG}/waystation-debug.yaml"),
     "switchyard": Target(

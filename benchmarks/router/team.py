@@ -6,6 +6,7 @@ Each token is the time at which the provider sent it, so its wait is how much la
 
 import argparse
 import asyncio
+import secrets
 import socket
 import time
 
@@ -78,7 +79,7 @@ def exchange(port: int, request: bytes) -> str:
     return f"{time.monotonic() - began:.2f} s"
 
 
-async def measure(name: str, count: int, only: list[str]) -> None:
+async def measure(name: str, count: int, only: list[str], secret: bool) -> None:
     target, loop, waits = TARGETS[name], asyncio.get_running_loop(), []
     requests = {what: request for what, request in arrivals(target).items() if any(w in what for w in only)}
     with running(name, target.command, target.env) as process:
@@ -87,7 +88,8 @@ async def measure(name: str, count: int, only: list[str]) -> None:
         streams = []
         for _ in range(count):
             transport, stream = await loop.create_connection(lambda: Stream(waits), "127.0.0.1", target.port)
-            transport.write(request_for(target, short("Tell the time.")))
+            key = f" KEY=sk-{secrets.token_hex(16)}" if secret else ""
+            transport.write(request_for(target, short("Tell the time." + key)))
             streams.append((transport, stream))
         async with asyncio.timeout(60):
             while not all(stream.heard for _, stream in streams):
@@ -113,13 +115,14 @@ async def main():
     parser.add_argument("targets", nargs="+", choices=TARGETS, metavar="TARGET")
     parser.add_argument("--streams", type=int, default=500)
     parser.add_argument("--only", nargs="+", default=[""], help="words in the names of the arrivals to send")
+    parser.add_argument("--secret", action="store_true", help="give each stream a masked value to restore")
     args = parser.parse_args()
     print("| Gateway | Arrival | Median wait, ms | 99% | Longest | Answered in | Cores | MB |")
     print("|---|---|--:|--:|--:|--:|--:|--:|")
     async with mock_provider():
         await mock("/_mode", "team")
         for name in args.targets:
-            await measure(name, args.streams, args.only)
+            await measure(name, args.streams, args.only, args.secret)
 
 
 if __name__ == "__main__":
