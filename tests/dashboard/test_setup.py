@@ -164,7 +164,7 @@ def test_a_key_is_created_refused_raised_rotated_and_revoked(visit, new_node, pr
     dialog.get_by_label("Most dollars").fill("one")
     press(dialog, "Create")
     expect(dialog.get_by_role("alert")).to_contain_text("plain digits")
-    dialog.get_by_label("Most dollars").fill("1")
+    dialog.get_by_label("Most dollars").fill("2")
     dialog.get_by_label("Expires").fill("90d")
     press(dialog, "Create")
     key, large = shown_once(), "word " * 100

@@ -36,7 +36,7 @@ class TrustReview(TypedDict):
 
 
 class ReviewTrust(OnNode[TrustReview]):
-    """Show or set a peer's trust. A level also approves a request to join, and restores a demoted peer."""
+    """Show or set a peer's trust. A level also approves a request to join, and undoes a demotion."""
 
     operation = "federation.trust"
 
