@@ -31,7 +31,7 @@ from waystation.demo.stage import Stage
 from waystation.store.store import Store
 
 WORKER = {"harness": "command", "peers": ["*"]}
-COPY = "for file in new/*; do cp $file $file.copy; done"
+COPY = "cp -r new copies"
 
 
 class Prober(threading.Thread):
