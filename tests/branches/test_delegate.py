@@ -312,3 +312,26 @@ async def test_the_tool_reports_progress_and_asks_before_it_reads_outside_the_pr
     assert "return 2" in git(two.work, "show", f"{done.structured_content['branch']}:app.py")
     assert any("halfway" in message for message in told)
     assert outside.structured_content["error"] == "CONFIRMATION_REQUIRED" and parts.is_error
+
+
+def take(two, id):
+    for command in two.ana.json("delegate", "--resume", id, cwd=two.work)["merge"].split(" && "):
+        git(two.work, *command.split()[1:])
+
+
+@pytest.mark.parametrize("since", ["merged", "edited", "committed"])
+def test_the_printed_command_keeps_the_work_done_since(two, since):
+    write(two.work, {"draft.py": "a = 1\n"})
+    first = two.delegate("Path('draft.py').write_text('a = 2\\n')")
+    if since == "merged":
+        take(two, first["id"])
+    write(two.work, {"old.txt": "later\n", "later.txt": "later\n"})
+    if since == "committed":
+        commit(two.work)
+    take(two, first["id"])
+    write(two.work, {"last.txt": "last\n"})
+    take(two, two.delegate(FIX, "--continue", first["id"])["id"])
+
+    files = {name: content for name, (content, _) in contents(two.work).items()}
+    assert files["old.txt"] == files["later.txt"] == b"later\n" and files["last.txt"] == b"last\n"
+    assert files["draft.py"] == b"a = 2\n" and b"return 2" in files["app.py"]

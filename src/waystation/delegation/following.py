@@ -122,8 +122,7 @@ def _make_branch(view: DelegationView, folder: Path) -> tuple[str, str] | None:
         )
         details = {"id": id, "result": view["result"], "spent": view["spent"]}
         raise Refusal(refusal.code, f"{refusal.message} {kept}", details) from refusal
-    # The branch holds the uncommitted work too, and git merges nothing over such work.
-    return name, f"git stash --include-untracked && git merge {name}" if uncommitted else f"git merge {name}"
+    return name, repository.merge_command(name, uncommitted)
 
 
 def _commit(view: DelegationView, step: StepView) -> Commit:

@@ -83,8 +83,8 @@ class Repository:
         with temporary_folder() as folder:
             return self._trees(folder).already_in(base, lines)
 
-    def build(self, base: str, head: str, sent: Commit, returned: Sequence[Commit]) -> tuple[str, bool]:
-        """The last of the peer's commits on top of `head`, and whether uncommitted work lies between.
+    def build(self, base: str, head: str, sent: Commit, returned: Sequence[Commit]) -> tuple[str, str | None]:
+        """The last of the peer's commits on top of `head`, and the commit of any uncommitted work between.
 
         The same patches always give the same commits, so a follow-up's branch extends the earlier one.
         """
@@ -97,8 +97,8 @@ class Repository:
             tree = self._tree_of(base)
             if sent.patch:
                 tree = trees.apply(tree, sent.patch, sent.tree)
-            if uncommitted := tree != self._tree_of(tip):
-                tip = _commit(trees, tip, tree, sent)
+            uncommitted = _commit(trees, tip, tree, sent) if tree != self._tree_of(tip) else None
+            tip = uncommitted or tip
             for commit in returned:
                 before, tree = tree, trees.apply(tree, commit.patch, commit.tree)
                 if any(entry.mode == SUBMODULE for entry in trees.entries(before, tree)):
@@ -109,7 +109,7 @@ class Repository:
     def create_branch(self, name: str, commit: str) -> None:
         """A branch is never moved. One that holds the commit already is left as it is."""
         ref = f"refs/heads/{name}"
-        if self._git.maybe("merge-base", "--is-ancestor", commit, ref) is not None:
+        if self._holds(ref, commit):
             return
         try:
             self._git.run("update-ref", ref, commit, "")
@@ -119,6 +119,30 @@ class Repository:
                 f"The branch {name} cannot be made, since another is in its way. "
                 f"Run `git branch NAME {commit[:12]}` with a name of your choice.",
             ) from failure
+
+    def merge_command(self, branch: str, uncommitted: str | None) -> str:
+        """What takes the branch in as things stand now, and keeps all that was done since it was sent."""
+        merge, head = f"git merge {branch}", self.commit("HEAD")
+        if not (uncommitted and head) or self._holds(head, uncommitted):
+            return merge
+        files = None
+        with suppress(Refusal):
+            files = self.snapshot()
+        is_clean = files == self._tree_of(head)
+        if head == self.commit(f"{uncommitted}~"):
+            if is_clean:
+                return merge
+            if files == self._tree_of(uncommitted):  # git merges nothing over such work, even the same
+                return f"git stash --include-untracked && {merge}"
+        # A merge would conflict wherever either side has gone on with the uncommitted work.
+        marked = self._git.line("cherry", "--abbrev=12", head, branch, uncommitted).splitlines()
+        if not (missing := [line[2:] for line in marked if line[0] == "+"]):
+            return merge
+        pick = f"git cherry-pick {' '.join(missing)}"
+        return pick if is_clean else f"git add --all && git commit -m WIP && {pick}"
+
+    def _holds(self, ref: str, commit: str) -> bool:
+        return self._git.maybe("merge-base", "--is-ancestor", commit, ref) is not None
 
     def _tree_of(self, commit: str) -> str:
         return self._git.line("rev-parse", f"{commit}^{{tree}}")
