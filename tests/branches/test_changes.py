@@ -96,12 +96,27 @@ def test_attributes_filters_and_hooks_change_and_run_nothing(tmp_path):
     assert (checkout.directory / "a.txt").read_bytes() == b"$Id$\nline\n"
     assert {one.path: one.text for one in of_patch(sent)}["p.lock"] == "new line\n"
 
-    inner = new_repository(checkout.directory / "inner", {"b.txt": "one\r\n"})
+    inner = new_repository(checkout.directory / "inner", {"b.txt": "$Id: 1 $\n"})
     git(inner, "config", "core.fsmonitor", f"touch {ran}")
     back = checkout.changes()
     tip, _ = repository.build(base, base, Commit(sent, tree, "a", "m", 0), [Commit(*back, "b", "m", 0)])
     repository.create_branch("waystation/x", tip)
-    assert git(ana, "cat-file", "-s", f"{tip}:inner/b.txt") == "5" and not ran.exists()
+    assert git(ana, "cat-file", "-s", f"{tip}:inner/b.txt") == "9" and not ran.exists()
+
+
+def test_a_workers_line_ends_are_committed_as_the_project_says(tmp_path):
+    ana = new_repository(tmp_path / "ana", {"old.txt": "a\r\n"})
+    base = commit(ana, {".gitattributes": "* text=auto\nnew.bat text eol=crlf\n"})
+    checkout = checked_out(tmp_path, clone(ana, tmp_path / "bo"), base, Step())
+    write(checkout.directory, dict.fromkeys(["new.bat", "old.txt"], "a\r\nb\r\n"))
+    back = Commit(*checkout.changes(), "b", "m", 0)
+    tip, _ = Repository(ana).build(base, base, Commit(b"", None, "a", "m", 0), [back])
+
+    assert git(ana, "diff", "--numstat", base, tip).split() == ["2", "0", "new.bat", "1", "0", "old.txt"]
+    git(ana, "merge", tip)
+    assert contents(ana) == contents(checkout.directory)
+    git(ana, "add", "--renormalize", "new.bat")
+    assert not git(ana, "status", "--porcelain")
 
 
 def new_file(path, line="x", mode="100644"):

@@ -67,6 +67,8 @@ class Checkout:
         _remove_repositories(self._root)
         hidden = self._untouched_attachments() if self._base else []
         tree = self._snapshot(hidden)
+        if self._base:
+            tree = self._as_committed(tree)
         return Patch(self._trees.diff(self._start, tree), tree)
 
     def already_in_start(self, lines: Sequence[str]) -> list[str]:
@@ -141,6 +143,17 @@ class Checkout:
         if hidden:
             names = b"\0".join(map(os.fsencode, hidden))
             self._git.run("update-index", "--force-remove", "-z", "--stdin", given=names)
+        return self._git.line("write-tree")
+
+    def _as_committed(self, tree: str) -> str:
+        """Git shows a file as modified for ever if it was committed with CRLF against its attributes."""
+        files = [one for one in self._trees.entries(self._start, tree) if one.mode.startswith("100")]
+        # An entry that is written anew has no time of change, so git reads its file again.
+        entries = b"".join(os.fsencode(f"{one.mode} {one.id}\t{one.path}\0") for one in files)
+        self._git.run("update-index", "-z", "--index-info", given=entries)
+        with self._trees.projects_line_ends():
+            names = b"\0".join(os.fsencode(one.path) for one in files)
+            self._git.run("update-index", "-z", "--stdin", given=names)
         return self._git.line("write-tree")
 
 

@@ -6,7 +6,8 @@ files choose nothing that runs, and content passes through exactly.
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ from waystation.federation.branches.patch import check, to_send, unsafe
 from waystation.federation.protocol.files import MAX_BUNDLE_BYTES
 
 LINK, SUBMODULE, ABSENT = "120000", "160000", "000000"
-_ATTRIBUTES = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
+_ATTRIBUTES = "* -filter -ident -working-tree-encoding !diff\n"
+_EXACT_LINE_ENDS = "* -text !eol\n"
 _SETTINGS = """
 [core]
 protectNTFS = true
@@ -68,11 +70,21 @@ class Trees:
         with (folder / "config").open("a") as settings:
             settings.write(_SETTINGS)
         (folder / "info").mkdir(exist_ok=True)
-        (folder / "info" / "attributes").write_text(_ATTRIBUTES)
+        self._attributes = folder / "info" / "attributes"
+        self._attributes.write_text(_ATTRIBUTES + _EXACT_LINE_ENDS)
         if objects and writes_there:
             self.git = self.git.with_variables(GIT_OBJECT_DIRECTORY=str(objects.folder))
         elif objects:
             (folder / "objects" / "info" / "alternates").write_bytes(os.fsencode(objects.folder) + b"\n")
+
+    @contextmanager
+    def projects_line_ends(self) -> Iterator[None]:
+        """Meanwhile, the `text` and `eol` attributes of the project count."""
+        self._attributes.write_text(_ATTRIBUTES)
+        try:
+            yield
+        finally:
+            self._attributes.write_text(_ATTRIBUTES + _EXACT_LINE_ENDS)
 
     def diff(self, old: str, new: str) -> bytes:
         patch = self.git.run("diff-tree", "--patch", "--binary", "-M", old, new)
