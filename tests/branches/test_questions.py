@@ -66,3 +66,16 @@ def test_a_worker_whose_daemon_is_stopped_hands_in_its_edits(two, tmp_path):
         done = waiting.result()
     assert done["failure"]["code"] == "TASK_INTERRUPTED"
     assert git(two.work, "show", f"{done['branch']}:app.py") == "edited"
+
+
+@pytest.mark.parametrize(
+    ("answer", "state", "result"),
+    [
+        ("I looked.\n\nINPUT-REQUIRED: Which?", "input-required", "I looked.\n\nWhich?"),
+        ("**INPUT-REQUIRED:** Which?", "input-required", "Which?"),
+        ("No INPUT-REQUIRED: here.", "completed", "No INPUT-REQUIRED: here."),
+    ],
+)
+def test_a_question_may_follow_other_words_or_be_in_bold(two, answer, state, result):
+    done = two.delegate(f"print({answer!r}, end='')")
+    assert (done["state"], done["result"]) == (state, result)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import time
 from contextlib import AsyncExitStack, suppress
 from typing import Any
@@ -60,6 +61,8 @@ _SPENT = {
 }
 # A worker that is stopped for any other reason still hands in what it has changed.
 _UNWANTED = (CANCELED.code, DISTRUSTED.code, DROPPED.code)
+# Models like to say what they have done first, and to put the mark in bold.
+_QUESTION = re.compile(rf"^\**{QUESTION_MARK}\** *", re.MULTILINE)
 
 log = logging.getLogger(__name__)
 
@@ -334,9 +337,8 @@ def _as_given(task: Task, earlier: list[Task], caps: Caps) -> dict[str, Any]:
 
 
 def _report_of(answer: str) -> Report:
-    if answer.lstrip().startswith(QUESTION_MARK):
-        return Report("input-required", answer.lstrip().removeprefix(QUESTION_MARK).strip())
-    return Report("completed", answer)
+    question, marked = _QUESTION.subn("", answer.strip(), count=1)
+    return Report("input-required", question.strip()) if marked else Report("completed", answer)
 
 
 def _as_text(patch: bytes, report: Report, worker: Worker | None) -> str:
