@@ -14,6 +14,7 @@ ORDINARY = [
     *("password1", "test@example.com", "0001_initial", "1234567890", "shop_dev", "basic-auth-v2"),
     *("settings.SECRET_KEY", "newPassword2", "get_key(request)", "%(password)s", "$password1", "3.14159265"),
     *("/srv/shop/src", "sha256WithRSA", "Base64Encoder", "correct horse", "Rails::Secrets", "aaaaaaaaaaaa"),
+    *("postgresql", "rabbitmq", "wangxiaoming", "wangjianguo123", "SQLAlchemy", "pgbouncer", "a[i].b(x)"),
     *(string.ascii_letters + string.digits, string.ascii_lowercase + "0123456789!@#$%^&*(-_=+)", HEX),
 ]
 
@@ -30,7 +31,11 @@ def test_names_words_and_numbers_are_ordinary(value):
 
 
 @pytest.mark.parametrize(
-    ("alphabet", "length"), [(ALNUM, 16), (HEX, 12), (ALNUM + "+/", 20), (ALNUM + "-_", 24)]
+    ("alphabet", "length"),
+    [
+        *((ALNUM, 12), (HEX, 12), (ALNUM + "+/", 16), (ALNUM + "-_", 16), (ALNUM + string.punctuation, 16)),
+        *((string.ascii_lowercase + string.digits, 20), (string.ascii_letters, 16)),
+    ],
 )
 def test_generated_values_are_not_ordinary(make, alphabet, length):
     assert sum(is_ordinary(make.text(length, alphabet)) for _ in range(1000)) <= 10

@@ -4,6 +4,7 @@ Such a value is masked only where its context marks it as a secret. Masking it e
 """
 
 import re
+from itertools import pairwise
 
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _RUN = re.compile(r"[A-Za-z0-9]+")
@@ -20,6 +21,16 @@ _JOINED = re.compile(
     r"""[$@:&*#%!]{0,2}(?:[\w\s.,/\\:;=<>()\[\]{}'"|+-]|\?\.|@(?=[\w-]+\.[a-z]{2}|localhost))*+\??"""
 )
 _LONGEST = 256
+# After each letter, those that seldom follow it. Counted in the words of Python's standard library, less
+# a few that Pinyin and terms such as "sql" need.
+_SELDOM_AFTER = """
+    a:hjqz b:bdfghknqvwxz c:bdfgjnpqvwxz d:ghjkmpqvwxz e:jz f:bcghjkmnpqvwxz g:bcdfjkpqtvwxyz
+    h:bcdfghjkmnpqsvwxyz i:hjkqwy j:bcdfghjklmnpqrstvwxyz k:bcdfghjkmpqrtvwxyz l:bghjkmqrwxz
+    m:cfghjknqrvwxyz n:jqwxz o:hjqyz p:bcfgjkmnqvwxz q:bcdfghjkmnpqrstvwxyz r:bhjqxz s:bgjrvxz t:gjkqxz
+    u:hjkqvwxyz v:bcdfghjklmnpqrstvwxyz w:bcdfgjklmpqtvwxyz x:bdfghjklmnqrsvwyz y:bdfghjklqrvwxz
+    z:bcdfgjklmnpqrstvwxyz
+"""
+_RARE_PAIRS = {(row[0], second) for row in _SELDOM_AFTER.split() for second in row[2:]}
 
 
 def is_ordinary(value: str) -> bool:
@@ -48,7 +59,17 @@ def _looks_generated(value: str) -> bool:
     changes = len(pieces) - len(runs)
     words = sum(len(p) for p in pieces if len(p) > 3 and p.isalpha() and _WORD.match(p))
     length = sum(map(len, runs))
+    rare = sum(pair in _RARE_PAIRS for piece in pieces for pair in pairwise(piece.lower()))
+    if (rare >= 2 and rare + changes / 2 >= max(3, length / 5)) or _is_scattered(value, pieces):
+        return True
     return changes >= 3 and length < 5 * changes and words < (0.6 if changes < 6 else 0.75) * length
+
+
+def _is_scattered(value: str, pieces: list[str]) -> bool:
+    """Letters of both cases, at most three in a row, among several kinds of symbol."""
+    is_mixed = value not in (value.lower(), value.upper()) and " " not in value
+    symbols = set(value) - set("".join(pieces))
+    return is_mixed and len(symbols) >= 3 and len(pieces) >= 4 and max(map(len, pieces)) <= 3
 
 
 def _is_gibberish(letters: str) -> bool:
