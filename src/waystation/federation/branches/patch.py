@@ -45,6 +45,10 @@ class File(NamedTuple):
         return _unquote(target) if target else _unquote(both[len(both) // 2 + 1 :])[2:]
 
     @property
+    def whole(self) -> memoryview:
+        return memoryview(self.header.string)[self.header.start() : self.end]
+
+    @property
     def hunks(self) -> memoryview:
         return memoryview(self.header.string)[self.header.end() : self.end]
 

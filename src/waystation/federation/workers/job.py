@@ -10,7 +10,7 @@ from msgspec import Struct
 from waystation.config.sections.workers import Worker
 from waystation.errors import Refusal
 from waystation.federation.branches.checkout import Step
-from waystation.federation.branches.patch import changed_paths
+from waystation.federation.branches.patch import changed_paths, files
 
 QUESTION_MARK = "INPUT-REQUIRED:"
 LONGEST_SHOWN_DIFF = 60_000  # bytes in a prompt
@@ -68,9 +68,7 @@ class Job(Struct, frozen=True, kw_only=True):
         if attached:
             parts.append("\n".join(["The peer attached these files:", *attached[:MOST_SHOWN_NAMES]]))
         if self.diff:
-            shown = self.diff[:LONGEST_SHOWN_DIFF].decode(errors="replace")
-            rest = "[The rest is only in the files.]" if len(self.diff) > LONGEST_SHOWN_DIFF else ""
-            parts.append(f"The files already hold the peer's own changes, which are:\n{shown}{rest}")
+            parts.append(f"The files already hold the peer's own changes, which are:\n{_shown(self.diff)}")
         for turn in self.message["history"]:
             parts += [f"You asked:\n{_text(turn['question'])}", f"The peer said:\n{_text(turn['answer'])}"]
         if self.steps and (edits := self.steps[-1].edits):
@@ -99,6 +97,20 @@ def failed(detail: str) -> WorkerFailure:
 def unavailable(detail: str) -> WorkerFailure:
     message = "The worker cannot be started. Ask its operator, whose log says why."
     return WorkerFailure("WORKER_UNAVAILABLE", message, detail)
+
+
+def _shown(patch: bytes) -> str:
+    """The smallest diffs first, so that a lock file crowds out no code, and the names of what is left."""
+    room, shown, left = LONGEST_SHOWN_DIFF, [], []
+    for file in sorted(files(patch), key=lambda file: len(file.whole)):
+        part = bytes(file.whole[: 0 if file.header["binary"] else room])
+        room -= len(part)
+        shown.append(part[: part.rfind(b"\n") + 1].decode(errors="replace"))
+        if len(part) < len(file.whole):
+            left.append(file.path)
+    if left:
+        shown.append(f"\nThese changed files are binary, or not shown in full ({len(left):,} in all):\n")
+    return "".join(shown) + "\n".join(sorted(left)[:MOST_SHOWN_NAMES])
 
 
 def _text(value: object) -> str:
