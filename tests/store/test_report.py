@@ -49,6 +49,24 @@ def test_it_says_what_was_masked_and_what_passed_for_each_person(used):
     assert "Gonzalez" not in str(report) and b"Gonzalez" not in (used.home / "store.db").read_bytes()
 
 
+def test_a_providers_own_ids_and_signatures_are_not_data_in_the_clear(new_node):
+    id, signature = f"toolu_{secrets.token_urlsafe(30)}", secrets.token_urlsafe(300)
+    turn = [
+        {"type": "thinking", "thinking": "Write to maria@corp.io.", "signature": signature},
+        {"type": "tool_use", "id": id, "name": "look", "input": {}},
+    ]
+    messages = [
+        {"role": "user", "content": "Look."},
+        {"role": "assistant", "content": turn},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": id, "content": "Nothing."}]},
+    ]
+    with StrictProvider() as provider:
+        node = new_node(provider.config(protocol="messages") | {"gates": {"record_passed": True}}).start()
+        node.request("/v1/messages", {"model": "any", "max_tokens": 100, "messages": messages})
+        assert signature.encode() in provider.requests[0].raw
+        assert node.json("report")["items"][0]["passed"] == ["email"]
+
+
 def test_filters(used):
     assert [flow["person"] for flow in used.json("report", "--person", "bo")["flows"]] == ["bo"]
     assert used.json("report", "--until", "yesterday")["flows"] == []

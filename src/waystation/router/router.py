@@ -19,6 +19,7 @@ from waystation.conversation.request import DialectName, Text, ToolResult, text_
 from waystation.conversation.search import Query, Searched
 from waystation.conversation.usage import Usage
 from waystation.dialects.search import query_in, search_reply
+from waystation.dialects.table import PROTOCOLS
 from waystation.errors import Refusal
 from waystation.guard.guard import Guard
 from waystation.router import overflow, vision, wording
@@ -283,8 +284,8 @@ class Router:
                     await self._meter.record(attempt, row, reservation)
                 finally:  # afterwards, when the row's labels have been scrubbed
                     if attempt.called:
-                        masked = attempt.masked
-                        self.inspector.submit(row, masked.body, bool(context.media), masked.items.values())
+                        masked, layout = attempt.masked, PROTOCOLS[attempt.target.provider.protocol].layout
+                        self.inspector.submit(row, masked.body, bool(context.media), masked.items, layout)
             await asyncio.sleep(delay)
 
     async def _prepare(self, attempt: Attempt, observer: Observer | None = None) -> Mapping[str, str]:

@@ -2,15 +2,17 @@
 
 import asyncio
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from contextlib import suppress
-from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from waystation.background import repeat
+from waystation.conversation.layout import ALL_TEXT, Layout
 from waystation.errors import Refusal
+from waystation.gates.document import Document, map_strings
+from waystation.gates.engine.scanner import from_utf8
 from waystation.gates.policy import Policy
 from waystation.guard.guard import Guard
 from waystation.lru import Lru
@@ -28,7 +30,8 @@ _HIDDEN = ("WSMASK_", "[REDACTED:", "[HASH:")
 
 class _Call(NamedTuple):
     sent: Disclosure
-    parts: list[bytes]  # none if it is not to be checked
+    fields: Mapping[str, list[bytes]]  # none if it is not to be checked
+    layout: Layout
     size: int
     has_attachments: bool
 
@@ -47,7 +50,12 @@ class Inspector:
         self._loop = asyncio.create_task(repeat("Checking what was sent", self.catch_up))
 
     def submit(
-        self, row: LedgerRow, body: bytes, has_attachments: bool, fields: Iterable[list[bytes]] = ()
+        self,
+        row: LedgerRow,
+        body: bytes,
+        has_attachments: bool,
+        fields: Mapping[str, list[bytes]] | None = None,
+        layout: Layout = ALL_TEXT,
     ) -> None:
         """`fields` has the same body in parts, which the next turn mostly repeats."""
         wanted = self._store.settings.gates.record_passed
@@ -59,8 +67,8 @@ class Inspector:
             sent = Disclosure(
                 row.request_id, row.attempt, row.at, *labels, len(body), ",".join(sorted(row.masked))
             )
-            parts = ([*chain.from_iterable(fields)] or [body]) if checked else []
-            self._waiting.append(_Call(sent, parts, len(body) if checked else 0, has_attachments))
+            fields = (fields or {"": [body]}) if checked else {}
+            self._waiting.append(_Call(sent, fields, layout, len(body) if checked else 0, has_attachments))
             self._waiting_bytes += self._waiting[-1].size
 
     async def catch_up(self) -> None:
@@ -81,38 +89,39 @@ class Inspector:
         self._loop.cancel()
 
     def _inspect(self, call: _Call) -> Disclosure:
-        if not call.parts:
+        if not call.fields:
             return call.sent
         if (policy := self._guard.policy) is not self._policy:
             self._policy, self._known = policy, Lru(REMEMBERED_PARTS)
-        seen = [self._known.get(hash(part)) or self._read(part, policy) for part in call.parts]
+        seen = [
+            self._known.get(hash(part)) or self._read(part, policy, name, call.layout)
+            for name, parts in call.fields.items()
+            for part in parts
+        ]
         types, digests = zip(*seen, strict=True)
         passed = frozenset[str]([ATTACHMENT] if call.has_attachments else []).union(*types)
         digest = self._store.digest("".join(digests).encode())
         return call.sent._replace(passed=",".join(sorted(passed)), digest=digest)
 
-    def _read(self, part: bytes, policy: Policy) -> tuple[frozenset[str], str]:
+    def _read(self, part: bytes, policy: Policy, name: str, layout: Layout) -> tuple[frozenset[str], str]:
         pause()
+        document = Document()
+        value = msgspec.json.decode(part)
+        map_strings(
+            value, lambda text, key: None if _is_encoded(text) else document.add(text, key), name, layout
+        )
+        texts, names = from_utf8(document.joined()), "\n".join(document.names)
         types = frozenset(
             found.type
-            for text in _texts(msgspec.json.decode(part))
+            for text in (texts, names)
             for found in policy.find(text, policy.types)
+            if text is texts or found.type != "high_entropy"  # an id is random, and no secret
             if not any(mark in text[found.start : found.end] for mark in _HIDDEN)
         )
         self._known.put(hash(part), seen := (types, self._store.digest(part)))
         return seen
 
 
-def _texts(body: Any) -> Iterator[str]:
-    waiting = [body]
-    while waiting:
-        value = waiting.pop()
-        if isinstance(value, dict | list):
-            waiting += value.values() if isinstance(value, dict) else value
-        elif isinstance(value, str) and len(value) > 2 and not _is_encoded(value):
-            yield value
-
-
 def _is_encoded(text: str) -> bool:
-    """The bytes of an attachment, or a vendor's encrypted reasoning."""
+    """The bytes of an attachment."""
     return len(text) > 2000 and not any(mark in text for mark in ' \n"，。') and text.isascii()
