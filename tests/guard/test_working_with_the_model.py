@@ -144,3 +144,11 @@ def test_allowing_works_with_no_daemon_and_never_for_a_providers_key(new_node, p
     node.json("masked", "allow", ids["github_token"])
     Rig(node.start(), provider).post("chat", f"{key} {token}")
     assert token in provider.requests[-1].text and key not in provider.requests[-1].text
+
+
+def test_a_plain_word_is_listed_where_it_was_assigned(rig):
+    earlier = [user("The heron service reads heron.yaml."), assistant("I see.")]
+    rig.post("messages", [*earlier, *having_read("/app/.env", "DB_PASSWORD=heron\n")])
+    id = id_of(rig.provider.requests[-1].results[0].partition("=")[2].strip())
+    [listed] = [value for value in rig.node.json("masked") if value["id"] == id]
+    assert (listed["file"], listed["hint"]) == ("/app/.env", "DB_PASSWORD=... (5 characters)")

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from waystation.conversation.request import Message
+from waystation.gates.fingerprints import is_distinctive
 from waystation.gates.placeholders import id_of
 from waystation.gates.policy import OWN_KEY
 from waystation.gates.sieve import Replacement
@@ -92,7 +93,8 @@ class Inventory:
             self._described.put(placeholder, at)
             if any(key in replacement.value for key in self.own_keys):
                 replacement = replacement._replace(type=OWN_KEY)
-            description = msgspec.json.encode(_describe(replacement, finder.find(replacement.value)))
+            place = finder.find_assigned(replacement.value) or finder.find(replacement.value)
+            description = msgspec.json.encode(_describe(replacement, place))
             yield MaskedRow(id_of(placeholder), at, at, 0, 0, self._store.seal(description))
 
 
@@ -106,6 +108,18 @@ class _Finder:
     def __init__(self, texts: list["Passage"]) -> None:
         self._texts = texts
         self._index = self._offset = self._misses = 0
+        self._words_left = _MOST_MISSES  # each costs a search of the whole history
+
+    def find_assigned(self, value: str) -> tuple["Passage", int] | None:
+        """A password that is a plain word also stands in many places where it was not masked."""
+        if not self._words_left or is_distinctive(value):
+            return None
+        self._words_left -= 1
+        assigned = re.compile(rf"""[:=] ?["']?({re.escape(value)})(?![\w./-])""")
+        for passage in self._texts:
+            if value in passage.text and (found := assigned.search(passage.text)):
+                return passage, found.start(1)
+        return None
 
     def find(self, value: str) -> tuple["Passage", int] | None:
         for index in range(self._index, len(self._texts)) if self._misses < _MOST_MISSES else ():
