@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -189,3 +190,10 @@ def test_the_hook_is_silent_and_starts_nothing_where_there_is_no_node(new_node):
     done = node.run("mcp", "announce")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert not (node.home / "daemon.json").exists()
+
+
+@pytest.mark.parametrize("variables", [{}, {"WAYSTATION_TASK_KEY": "any"}])
+async def test_the_instructions_name_only_tools_that_are_served(two, variables):
+    async with connect(SimpleNamespace(env=two.alice.env | variables)) as client:
+        served = {tool.name for tool in (await client.list_tools()).tools}
+        assert set(re.findall(r"federation_\w+", client.instructions)) <= served
