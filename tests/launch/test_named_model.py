@@ -28,3 +28,37 @@ def test_a_file_that_is_not_in_force_is_mentioned(launch, gateway):
     (gateway.home / "config.yaml").write_text("")
     wait_until(lambda: "cut short" in gateway.output)
     assert "cut short" in launch(gateway, "codex")["said"]
+
+
+@pytest.fixture
+def two_providers(new_node, provider):
+    providers = {"deepseek": provider.settings(models={}), "lab": provider.settings(models={"own-7b": {}})}
+    mapping = {"default": "deepseek/deepseek-flash", "cheap": "lab/own-7b"}
+    rules = [{"when": {"model": "own"}, "use": "lab/own-7b"}]
+    return new_node({"providers": providers, "model_mapping": mapping, "rules": rules}).start()
+
+
+@pytest.mark.parametrize(
+    ("typed", "asked"),
+    [
+        ("deepseek-v4-pro", "deepseek/deepseek-v4-pro"),
+        ("lab", "lab/own-7b"),
+        ("own-7b", "own-7b"),
+        ("cheap", "cheap"),
+        ("own", "own"),
+        ("opus", "waystation-opus-5-5"),
+    ],
+)
+def test_a_typed_name_gets_that_model_and_not_the_default(launch, two_providers, typed, asked):
+    launched = launch(two_providers, "claude", "--model", typed)
+    assert launched["environ"]["ANTHROPIC_MODEL"] == asked and "No model is named" not in launched["said"]
+
+
+def test_every_launcher_reads_a_typed_name_alike(launch, two_providers):
+    codex = launch(two_providers, "codex", "exec", "--model=lab", "Hi")
+    assert codex["arguments"][-4:] == ["exec", "-m", "lab/own-7b", "Hi"]
+    opencode = launch(two_providers, "opencode", "-m", "lab")
+    assert "waystation/lab/own-7b" in opencode["environ"]["OPENCODE_CONFIG_CONTENT"]
+    for client in ("claude", "codex", "opencode"):
+        assert "No model is named 'lbb'" in launch(two_providers, client, "--model", "lbb")["said"]
+    assert "AMBIGUOUS_MODEL" in launch(two_providers, "claude", "--model", "-")["said"]

@@ -4,10 +4,13 @@ import difflib
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import TypedDict
 
-from waystation.catalog.lookup import model_names, public_list
+from waystation.catalog.lookup import maker, model_names, public_list, vendors
+from waystation.client_setup import USUAL_MODELS, provider_in
 from waystation.config.config import Config
+from waystation.config.names import mapped as mapping_key
 from waystation.config.routes import Route, Target
 from waystation.errors import Refusal
 
@@ -63,6 +66,25 @@ def default_target(config: Config) -> str | None:
     with suppress(Refusal):
         return config.route("default")[0][0][0].name
     return None
+
+
+def asked_unprompted(model_id: str) -> bool:
+    vendor = maker(model_id)
+    return bool(vendor and vendors()[vendor].clients_own)
+
+
+def has_own_route(config: Config, asked: str, profile: str | None) -> bool:
+    """Whether the name goes where it was meant to, rather than to the default for lack of a route."""
+    if provider_in(asked) or asked in USUAL_MODELS or asked_unprompted(asked):
+        return True
+    settings = config.settings
+    for section in (settings, settings.profiles[profile]) if profile else (settings,):
+        has_rule = any(fnmatchcase(asked, rule.when.model or "") for rule in section.rules)
+        if has_rule or mapping_key(asked, section.model_mapping, config.sources):
+            return True
+    with suppress(Refusal):
+        return config.route(asked, profile, True)[0][0][0].model_id == asked
+    return False
 
 
 def find_model(config: Config, served: Iterable[Target], typed: str) -> tuple[str, bool]:

@@ -39,6 +39,9 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
     picked = _resumed_pick(entrance, arguments, overridden=bool(models))
     typed = models[-1] if models else picked or environ.get("ANTHROPIC_MODEL")
     asked = _full_name(typed or "sonnet")
+    notes: list[str] = []
+    if models and asked != "opusplan":
+        asked, notes = entrance.meant(asked)
     # Under `opusplan` it asks for Opus while it plans, and for Sonnet otherwise.
     destination = entrance.destination(CLAUDE_MODELS["sonnet"] if asked == "opusplan" else asked)
     destination.require_window("Claude Code", _LEAST_WINDOW)
@@ -55,7 +58,6 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
     settings.setdefault("modelPicker", picker(entrance, asked, destination))
     model, own = variables["ANTHROPIC_MODEL"], layers[-1].get("model")
     settings["hooks"] = claude_picks.hooks(settings.get("hooks", {}), model, own, claude_settings(environ))
-    notes = []
     if isinstance(own, str) and own != without_alias(own):
         notes.append(
             f"Your Claude Code settings have the model {own}. Remove it: plain `claude` needs another."

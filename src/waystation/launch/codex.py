@@ -17,7 +17,7 @@ from waystation.client_setup import (
 )
 from waystation.errors import Refusal
 from waystation.home import default_model_marker, stamp, write_private
-from waystation.launch.command import Launch, private_file, take_option
+from waystation.launch.command import Launch, private_file, set_option, take_option
 from waystation.launch.gateway import Entrance, FirstTarget
 from waystation.launch.settings_file import SettingsFile
 
@@ -34,8 +34,12 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
         )
     saved = settings_file(environ)
     profiles = take_option(arguments, "-p", "--profile")[0]
+    models = take_option(arguments, "-m", "--model")[0]
+    named, notes = entrance.meant(models[0]) if models else (None, [])
+    if named and named != models[0]:
+        arguments = set_option(arguments, named, "-m", "--model")
     choices = [
-        *take_option(arguments, "-m", "--model")[0],
+        named,
         overrides.get("model"),
         *(_saved_model(saved.parent / f"{name}.config.toml") for name in profiles),
     ]
@@ -57,7 +61,8 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
     variables = {KEY_VARIABLE: entrance.gateway.key, **proxy_exemption(environ)}
     # `/model` saves to the profile in use. With none it saves to config.toml, which plain `codex` reads.
     profile = ["-p", PROVIDER_ID] if not profiles and _is_interactive(arguments) else []
-    return Launch([*codex_arguments(settings), *profile, *arguments], {**environ, **variables}, destination)
+    command = [*codex_arguments(settings), *profile, *arguments]
+    return Launch(command, {**environ, **variables}, destination, notes)
 
 
 def settings_file(environ: Mapping[str, str]) -> Path:

@@ -55,6 +55,13 @@ def take_option(arguments: Sequence[str], *names: str) -> tuple[list[str], list[
     return values, rest
 
 
+def set_option(arguments: Sequence[str], value: str, *names: str) -> list[str]:
+    """The arguments, with another value for an option that they have. It keeps its place."""
+    rest = take_option(arguments, *names)[1]
+    place = next((n for n, word in enumerate(rest) if word != arguments[n]), len(rest))
+    return [*rest[:place], names[0], value, *rest[place:]]
+
+
 def private_file(document: object) -> str:
     """An owner-only JSON file, named after its content so that launches never overwrite each other's."""
     data = json.dumps(document, indent=2).encode()

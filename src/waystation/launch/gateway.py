@@ -9,7 +9,7 @@ from waystation import control
 from waystation.client_setup import ASSUMED_WINDOW, MODEL_HEADER, START_HEADER, project_header, provider_in
 from waystation.control import Gateway
 from waystation.errors import Refusal
-from waystation.operations.launch import ChooseInstance, ListLimitingProfiles
+from waystation.operations.launch import ChooseInstance, FindNamedModel, ListLimitingProfiles
 from waystation.operations.router import DaemonStatus
 
 
@@ -50,9 +50,18 @@ class Entrance(NamedTuple):
     gateway: Gateway
     headers: dict[str, str]
     notes: list[str]
+    daemon: control.Daemon | None = None  # None at a team's gateway
 
     def get(self, path: str) -> Any:
         return self.gateway.get(path, self.headers)
+
+    def meant(self, typed: str) -> tuple[str, list[str]]:
+        """The name to ask for, given one in any form that `waystation use` takes, and any note about it."""
+        if self.daemon is None or self.daemon.outdated:  # one that is busy outlasts an upgrade
+            return typed, []
+        if found := self.daemon.run(FindNamedModel(typed, str(Path.cwd()))):
+            return found, []
+        return typed, [f"No model is named {typed!r}, so the default is used. `waystation use` lists them."]
 
     def destination(self, model: str, ask: bool = True) -> FirstTarget:
         """With `ask` the provider is asked for the window, for which a local server may load the model."""
@@ -92,7 +101,7 @@ def enter() -> Entrance:
     notes = [note] if daemon.instance else []
     if problem := daemon.run(DaemonStatus()).get("configProblem"):
         notes.append(f"The daemon keeps its last good settings. {problem}")
-    return Entrance(daemon.gateway(), headers, notes)
+    return Entrance(daemon.gateway(), headers, notes, daemon)
 
 
 def own_daemon() -> control.Daemon:

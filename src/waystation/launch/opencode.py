@@ -16,7 +16,7 @@ _USUAL_OUTPUT = 8192
 
 def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, str]) -> Launch:
     models, arguments = take_option(arguments, "-m", "--model")
-    asked = models[-1].removeprefix(f"{PROVIDER_ID}/") if models else "default"
+    asked, notes = entrance.meant(models[-1].removeprefix(f"{PROVIDER_ID}/")) if models else ("default", [])
     destination = entrance.destination(asked)
     destination.require_window("OpenCode", _LEAST_WINDOW)
     entrance = entrance.choosing(asked, destination)
@@ -38,7 +38,7 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
         "small_model": f"{PROVIDER_ID}/{asked}",
     }
     variables = {_SETTINGS: json.dumps(settings), KEY_VARIABLE: entrance.gateway.key}
-    return Launch(arguments, {**environ, **variables, **proxy_exemption(environ)}, destination)
+    return Launch(arguments, {**environ, **variables, **proxy_exemption(environ)}, destination, notes)
 
 
 def _own_settings(environ: Mapping[str, str]) -> dict[str, Any]:

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from waystation.catalog.lookup import describe, maker, vendors
+from waystation.catalog.lookup import describe, vendors
 from waystation.client_setup import CLAUDE_MODELS, CODEX_MODEL
 from waystation.config.config import Config
 from waystation.config.document import Misplaced
 from waystation.config.edit import REMOVE, Changes, Key, draft, literal
 from waystation.config.load import document_at, load
+from waystation.config.overview import asked_unprompted
 from waystation.config.providers import Source
 from waystation.config.settings import ProviderSettings, Retry
 from waystation.errors import Refusal
@@ -223,11 +224,6 @@ class Addition:
 def recommended(answers: list[Answer]) -> Answer:
     """A plan that the key has comes before paying per token, even while it is used up or failing."""
     return min(answers, key=lambda a: (not (a.address.is_plan and _is_live(a)), _rank(a), a.address.is_plan))
-
-
-def asked_unprompted(model_id: str) -> bool:
-    vendor = maker(model_id)
-    return bool(vendor and vendors()[vendor].clients_own)
 
 
 def _is_live(answer: Answer) -> bool:

@@ -43,6 +43,33 @@ class ChooseInstance(OnStation[InstanceView]):
         return {"instance": await asyncio.to_thread(_instance, station.config.path, self.environ)}
 
 
+class FindNamedModel(OnStation[str | None]):
+    """The name to ask for, so as to get the model that a person named. None if they named no model.
+
+    A request for a name that has no route of its own gets the default model. That suits the names which
+    clients ask for unprompted, but not one that a person typed.
+    """
+
+    operation = "launch.model"
+
+    typed: str
+    directory: str
+
+    async def run(self, station: "Station") -> str | None:
+        from waystation.config.overview import find_model, has_own_route
+        from waystation.operations.models import served_targets
+
+        config = station.config
+        if has_own_route(config, self.typed, config.profile_for(self.directory)):
+            return self.typed
+        try:
+            return find_model(config, await served_targets(station), self.typed)[0]
+        except Refusal as refusal:
+            if refusal.code != "UNKNOWN_MODEL":
+                raise
+        return None
+
+
 class ListLimitingProfiles(OnStation[list[str]]):
     """The profiles that limit providers in a directory or, with none, anywhere."""
 

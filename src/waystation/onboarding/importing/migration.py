@@ -12,10 +12,10 @@ from waystation.client_setup import KEY_PREFIX
 from waystation.config.addresses import LOOPBACK, completed, vendor_at
 from waystation.config.config import CREDENTIAL_WORDS, Config
 from waystation.config.edit import Append, Changes, Key, literal
+from waystation.config.overview import asked_unprompted
 from waystation.config.sections.rules import RouteSpec
 from waystation.conversation.request import DialectName
 from waystation.errors import Refusal
-from waystation.onboarding.adding import asked_unprompted
 from waystation.onboarding.addresses import Address, base_url, free_name, in_catalog, name_from, vendor_of
 
 # The samples in the tools' own documentation, which people leave in their files.
