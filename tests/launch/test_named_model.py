@@ -62,3 +62,9 @@ def test_every_launcher_reads_a_typed_name_alike(launch, two_providers):
     for client in ("claude", "codex", "opencode"):
         assert "No model is named 'lbb'" in launch(two_providers, client, "--model", "lbb")["said"]
     assert "AMBIGUOUS_MODEL" in launch(two_providers, "claude", "--model", "-")["said"]
+
+
+@pytest.mark.parametrize(("window", "said"), [(16_384, "WINDOW_TOO_SMALL"), (32_768, "compacts at nearly")])
+def test_claude_code_needs_room_beyond_its_own_prompt(launch, new_node, provider, window, said):
+    entry = provider.settings(models={MODEL: {"context_window": window}})
+    assert said in launch(new_node({"providers": {"ollama": entry}}).start(), "claude")["said"]

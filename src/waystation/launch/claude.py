@@ -27,7 +27,8 @@ LEFTOVERS = re.compile(
 _FAMILIES = CLAUDE_MODELS | {"fable": "claude-fable-5-2"}
 _NICKNAMES = _FAMILIES | {"default": CLAUDE_MODELS["sonnet"], "best": CLAUDE_MODELS["opus"]}
 _OWN_OUTPUT_LIMIT = 32_000  # what it asks of a model that it does not know
-_LEAST_WINDOW = 16_384
+_LEAST_WINDOW = 28_672  # below this it refuses its own first request
+_ROOMY_WINDOW = 49_152  # below this it compacts after every tool call
 SKIP_PREFLIGHT = "skipWebFetchPreflight"
 _NO_AUTO_MODE = "Auto mode needs a check by Anthropic's server, so Claude Code will ask before it acts."
 
@@ -58,6 +59,8 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
     settings.setdefault("modelPicker", picker(entrance, asked, destination))
     model, own = variables["ANTHROPIC_MODEL"], layers[-1].get("model")
     settings["hooks"] = claude_picks.hooks(settings.get("hooks", {}), model, own, claude_settings(environ))
+    if destination.window_advice and destination.window < _ROOMY_WINDOW:
+        notes.append(f"In this window Claude Code compacts at nearly every step. {destination.window_advice}")
     if isinstance(own, str) and own != without_alias(own):
         notes.append(
             f"Your Claude Code settings have the model {own}. Remove it: plain `claude` needs another."
