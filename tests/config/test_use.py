@@ -41,7 +41,10 @@ def test_new_conversations_switch_at_once_and_those_under_way_do_not(node, provi
     assert answering(session="old") == answering() == "large"
     assert node.json("use", "small") == {
         "model": "two/small",
-        "notes": ["The profile work keeps its own models."],
+        "notes": [
+            "It has no fallback. `waystation use --reset` returns to your route in `model_mapping`.",
+            "The profile work keeps its own models.",
+        ],
     }
     assert answering(session="old") == "large"
     assert answering(session="old", **{"x-claude-code-request-class": "compaction"}) == "large"

@@ -156,3 +156,30 @@ def test_the_daemons_operations_add_a_provider_and_return_no_key(vendors, new_no
     assert key not in json.dumps(answers)
     holders = [file for file in node.home.rglob("*") if file.is_file() and key.encode() in file.read_bytes()]
     assert holders == [node.home / "api-keys" / "minimax"]
+
+
+@pytest.mark.parametrize("chosen", ["", "default_model: deepseek/two\n"])
+def test_a_new_default_takes_effect_and_keeps_the_routes(run, vendors, key, home, monkeypatch, chosen):
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "other")
+    routes = "model_mapping:\n  claude-sonnet: deepseek/one\n  default: [deepseek/one, deepseek/two]\n"
+    (home / "config.yaml").write_text(routes + chosen, "utf-8")
+    vendors.accounts["api.moonshot.cn/v1"] = {key: None}
+    added = run("add", "kimi", "--yes", "--default", input=key)
+    assert added["default"] == added["model"] == target("claude-sonnet-5-5").name
+    assert "no fallback" in added["warnings"][0] and routes in (home / "config.yaml").read_text("utf-8")
+
+
+def test_a_local_default_that_is_kept_does_not_pass_to_a_vendor_when_it_stops(
+    run, vendors, key, provider, monkeypatch
+):
+    monkeypatch.setenv("WAYSTATION_LOCAL_SERVERS", "ollama")
+    monkeypatch.setenv("OLLAMA_HOST", provider.url.removesuffix("/v1"))
+    vendors.accounts["api.moonshot.cn/v1"] = {key: None}
+    assert run("add", "kimi", "--yes", input=key)["default"].startswith("ollama/")
+    monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
+    assert target("claude-sonnet-5-5").provider.name == "ollama"
+
+
+def test_the_vendors_are_listed_outside_a_terminal_too(run):
+    with pytest.raises(Refusal, match="deepseek, qwen"):
+        run("add")

@@ -68,6 +68,15 @@ def default_target(config: Config) -> str | None:
     return None
 
 
+def lost_fallbacks(config: Config) -> list[str]:
+    """A note, if `default_model` stands in the place of a route that has fallbacks."""
+    mapping = config.settings.model_mapping
+    keys = filter(None, (mapping_key(name, mapping, ()) for name in USUAL_MODELS))
+    if config.settings.default_model and any(config.resolve(mapping[key])[1:] for key in keys):
+        return ["It has no fallback. `waystation use --reset` returns to your route in `model_mapping`."]
+    return []
+
+
 def asked_unprompted(model_id: str) -> bool:
     vendor = maker(model_id)
     return bool(vendor and vendors()[vendor].clients_own)

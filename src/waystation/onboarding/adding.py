@@ -166,7 +166,9 @@ class Addition:
         if self.default and not make_default:
             was = {name: _first_target(self.before, name) for name in ("default", *CLIENT_MODELS)}
             moved = [name for name in was if was[name] and _first_target(after, name) != was[name]]
-            pinned = moved if mapping or not moved else ["default", *moved]
+            # A server that was only found would stop being the default whenever it is not running.
+            is_unwritten = not mapping and not after.settings.default_model and self._is_found(self.default)
+            pinned = ["default", *moved] if is_unwritten or (moved and not mapping) else moved
             if pinned and "default" not in mapping:  # which takes in the names that are not written models
                 again = {**changes, ("model_mapping", "default"): was["default"]}
                 after = draft(again, self.environ, self.path).config
@@ -175,10 +177,17 @@ class Addition:
         is_served = _first_target(after, "default") == target
         if is_served and (mapping or (vendor and vendor.clients_own)):  # its own names should pass as typed
             return {}
+        if after.settings.default_model or (make_default and mapping):
+            return {("default_model",): literal(target)}  # as `use` does, so that no route is lost
         is_replaceable = self.before and isinstance(mapping.get("default"), str)  # unlike a fallback order
-        if "default" in mapping and not (make_default or is_replaceable):
+        if "default" in mapping and not is_replaceable:
             return {}
         return {("model_mapping", "default"): literal(target)}
+
+    def _is_found(self, target: str) -> bool:
+        """Whether it is at a local server that the settings do not name."""
+        source = self.before.sources.get(target.partition("/")[0]) if self.before else None
+        return bool(source and source.found and source.provider.local_server)
 
     async def _ask_spellings(self, spellings: list[Address], model: str | None) -> Answer:
         answers = []

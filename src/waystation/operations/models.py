@@ -15,6 +15,7 @@ from waystation.config.overview import (
     choosable,
     default_target,
     find_model,
+    lost_fallbacks,
     overview,
 )
 from waystation.config.routes import Target
@@ -100,7 +101,7 @@ async def served_targets(station: "Station", profile: str | None = None, owner: 
 
 def _used(config: Config, known: bool) -> Used:
     default_model_marker().touch()
-    settings, notes = config.settings, []
+    settings, notes = config.settings, lost_fallbacks(config)
     if not known:
         notes.append("Its provider is not known to have that model. `waystation probe` tries it.")
     if settings.default_model and settings.rules:

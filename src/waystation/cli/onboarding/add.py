@@ -116,9 +116,11 @@ def _run(operation: OnProvider[Result]) -> Result:
 
 
 def _pick_vendor() -> str:
+    names = [vendor["name"] for vendor in list_vendors()]
     if not prompts.in_terminal():
-        raise Refusal("INVALID_ARGUMENT", "Name a vendor or a URL, as in `waystation add kimi`.")
-    return prompts.pick("A vendor, or a URL", [vendor["name"] for vendor in list_vendors()], None)
+        message = f"Name a vendor or a URL, as in `waystation add kimi`. The vendors are: {', '.join(names)}."
+        raise Refusal("INVALID_ARGUMENT", message)
+    return prompts.pick("A vendor, or a URL", names, None)
 
 
 def _pick_model(answer: AnswerView, key: str | None) -> str:

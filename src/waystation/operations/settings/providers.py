@@ -149,6 +149,7 @@ class AddProvider(OnProvider[AddedView]):
 
     async def run(self, path: Path | None, environ: Mapping[str, str]) -> AddedView:
         from waystation.config.edit import edit
+        from waystation.config.overview import lost_fallbacks
         from waystation.onboarding.adding import recommended
 
         addition = await self._addition(path, environ)
@@ -161,6 +162,7 @@ class AddProvider(OnProvider[AddedView]):
         warnings = await addition.prove(answer, answer.model)
         changes = await asyncio.to_thread(addition.changes, answer, answer.model, self.make_default)
         config = await asyncio.to_thread(edit, changes, environ, path)
+        warnings += lost_fallbacks(config) if ("default_model",) in changes else []
         return {
             "name": name,
             "endpoint": answer.address.endpoint,
