@@ -1,6 +1,7 @@
 """What a launcher says before a client could go wrong without a word."""
 
 import pytest
+import yaml
 from support.provider import MODEL
 from support.waiting import wait_until
 
@@ -68,3 +69,17 @@ def test_every_launcher_reads_a_typed_name_alike(launch, two_providers):
 def test_claude_code_needs_room_beyond_its_own_prompt(launch, new_node, provider, window, said):
     entry = provider.settings(models={MODEL: {"context_window": window}})
     assert said in launch(new_node({"providers": {"ollama": entry}}).start(), "claude")["said"]
+
+
+def test_settings_that_were_just_saved_apply_to_the_next_command(gateway):
+    file = gateway.home / "config.yaml"
+    settings = yaml.safe_load(file.read_text())
+    file.write_text(yaml.safe_dump(settings | {"default_model": "scripted/other"}, sort_keys=False))
+    gateway.call("launch.instance", environ={})
+    assert gateway.call("models.choices")["current"] == "scripted/other"
+
+
+def test_a_terminal_that_trusts_other_certificates_gets_its_own_daemon(new_node, provider, tmp_path):
+    gateway = new_node(provider.config(), {"SSL_CERT_FILE": str(tmp_path / "old.pem")}).start()
+    assert gateway.call("launch.instance", environ={})["instance"] is None
+    assert gateway.call("launch.instance", environ={"SSL_CERT_FILE": str(tmp_path / "ca.pem")})["instance"]

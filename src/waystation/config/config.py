@@ -23,6 +23,7 @@ from waystation.config.settings import ProviderSettings, Settings
 from waystation.errors import Refusal
 
 CREDENTIAL_WORDS = ("key", "token", "auth", "secret", "cookie")
+CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 _NONE = Discovered({}, {})
 
 
@@ -62,6 +63,7 @@ class Config:
             for name, profile in settings.profiles.items()
             for written in profile.directories
         ]
+        self._authorities = [environ.get(name) or None for name in CERTIFICATE_VARIABLES]
         self.search = configured_search(settings.search, environ)
         self._check()
         named = {t.provider.name for _, spec in self._specs() for step in self.resolve(spec) for t in step}
@@ -79,12 +81,12 @@ class Config:
 
     @property
     def fingerprint(self) -> str:
-        """The same for two configurations that spend the same keys at the same addresses and proxies."""
+        """The same for two configurations that spend the same keys at the same addresses, in the same way."""
         spent = sorted(
             (p.name, p.base_url, p.keys, sorted(p.headers.items()), p.proxy) for p in self.providers.values()
         )
         search = [(self.search.url, self.search.keys)] if self.search else []
-        return hashlib.sha256(repr([*spent, *search]).encode()).hexdigest()
+        return hashlib.sha256(repr([*spent, *search, self._authorities]).encode()).hexdigest()
 
     def resolve(self, spec: RouteSpec) -> Route:
         return tuple(tuple(self._target(*item) for item in step.items()) for step in names.steps_of(spec))

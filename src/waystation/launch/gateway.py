@@ -97,7 +97,7 @@ def enter() -> Entrance:
     if team := control.team_gateway():
         return Entrance(team, headers, _key_warnings(team))
     daemon = own_daemon()
-    note = "This terminal's provider keys or proxy differ from the running daemon's, so it has its own."
+    note = "This terminal's keys, proxy or certificates differ from the running daemon's, so it has its own."
     notes = [note] if daemon.instance else []
     if problem := daemon.run(DaemonStatus()).get("configProblem"):
         notes.append(f"The daemon keeps its last good settings. {problem}")

@@ -31,7 +31,10 @@ class InstanceView(TypedDict):
 
 
 class ChooseInstance(OnStation[InstanceView]):
-    """The name of the extra daemon that a terminal needs, or none if this one spends the right keys."""
+    """The name of the extra daemon that a terminal needs, or none if this one spends the right keys.
+
+    It answers once a change to the settings file is in force, so that what the terminal does next follows it.
+    """
 
     operation = "launch.instance"
 
@@ -40,6 +43,8 @@ class ChooseInstance(OnStation[InstanceView]):
     async def run(self, station: "Station") -> InstanceView:
         import asyncio
 
+        if station.watcher:
+            await station.watcher.catch_up()
         return {"instance": await asyncio.to_thread(_instance, station.config.path, self.environ)}
 
 
@@ -86,8 +91,11 @@ class ListLimitingProfiles(OnStation[list[str]]):
 
 
 def _instance(path: Path | None, environ: dict[str, str]) -> str | None:
+    from waystation.config.config import CERTIFICATE_VARIABLES
     from waystation.config.load import load
 
+    # A terminal that names no authorities of its own has no use for a daemon that trusts fewer.
+    environ = {name: os.environ.get(name, "") for name in CERTIFICATE_VARIABLES} | environ
     wanted = None
     with suppress(Refusal):
         wanted = load(path, environ)
