@@ -32,6 +32,8 @@ TIMEOUT = 30.0  # seconds for the daemon to start, to stop, or to answer a simpl
 TEAM_TIMEOUT = 300.0  # for the team's node, whose gates may have a large change to read
 HINT_TIMEOUT = 3.0  # for what a prompt hook or the status line waits for
 
+_OPERATORS_GROUPS = ("audit", "dashboard", "keys", "masked", "privacy", "vault")
+
 
 class Daemon(NamedTuple):
     """A daemon, as its record in the state folder describes it."""
@@ -126,6 +128,8 @@ def run(operation: "Operation[R]") -> R:
         if operation.operation != "federation.init" or not _has_workers():
             return team.run(operation)
         has_own_node.cache_clear()  # a worker on this machine needs a node here
+    elif operation.operation.partition(".")[0] in _OPERATORS_GROUPS and team_node():
+        require_own_gateway("do that")  # the store here would answer as if it were the gateway's
     return _run_here(operation)
 
 
@@ -293,6 +297,12 @@ def team_gateway() -> Gateway | None:
     return Gateway(url.rstrip("/").removesuffix("/v1"), key)
 
 
+def require_own_gateway(action: str) -> None:
+    if team_gateway():
+        message = f"Only the operator of a team's gateway can {action}. For your own, unset WAYSTATION_URL."
+        raise Refusal("TEAM_GATEWAY", message)
+
+
 def team_node() -> Gateway | None:
     """The team's gateway, unless this installation has a node of its own, which is then used instead."""
     team, choice = team_gateway(), os.environ.get("WAYSTATION_NODE", "").strip()
@@ -428,6 +438,9 @@ def _exchange(
             raise Refusal(
                 code.upper(), message.removeprefix(f"{code}: "), {str(k): v for k, v in details.items()}
             )
+        case 401, {"error": dict()}:
+            message = f"At {url} that key is unknown, expired or revoked. Ask the operator for a new one."
+            raise Refusal("UNAUTHORIZED", message)
         case _, {"error": {"code": str(code), "message": str(message)}}:
             raise Refusal(code.upper(), message.removeprefix(f"{code}: "))
     raise Refusal("GATEWAY_ERROR", f"{url} answered HTTP {response.status}: {json.dumps(answer)[:300]}")

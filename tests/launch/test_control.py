@@ -76,3 +76,16 @@ def test_a_malformed_team_address_is_refused(monkeypatch, url):
     monkeypatch.setenv("WAYSTATION_KEY", "key")
     with pytest.raises(Refusal, match="WAYSTATION_URL must look like"):
         control.team_gateway()
+
+
+@pytest.mark.parametrize("command", ["masked", "dashboard", "keys list", "audit", "consent", "balance"])
+def test_a_member_is_not_shown_an_empty_store_as_if_it_were_the_teams(new_node, command):
+    member = new_node(env={"WAYSTATION_URL": "http://127.0.0.1:1", "WAYSTATION_KEY": "key"})
+    assert member.run(*command.split()).stderr.startswith("TEAM_GATEWAY: ")
+    assert member.daemon is None and not (member.home / "store.db").exists()
+
+
+def test_a_member_with_a_bad_key_is_sent_to_the_operator(gateway, new_node):
+    gateway.call("keys.create", name="ana")
+    said = new_node(env={"WAYSTATION_URL": gateway.url, "WAYSTATION_KEY": "wrong"}).run("models").stderr
+    assert said.startswith("UNAUTHORIZED: ") and "operator" in said

@@ -197,7 +197,7 @@ def test_a_member_uses_the_teams_gateway_and_starts_nothing(launch, new_node, ga
     member.env["WAYSTATION_KEY"] = key
     assert gateway.url in member.run("status").stdout
     assert member.run("models").stdout.split()[:5] == ["NAME", "TARGET", "WINDOW", "OUTPUT", "default"]
-    assert "owner" in member.json("explain", "-", input=json.dumps(HELLO))["message"]
+    assert "operator" in member.json("explain", "-", input=json.dumps(HELLO))["message"]
     assert member.daemon is None
 
 

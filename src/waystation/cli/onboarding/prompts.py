@@ -58,9 +58,7 @@ def unchanged_if_cancelled() -> Iterator[None]:
 
 def settings_in_use() -> tuple[Path | None, dict[str, str]]:
     """The running daemon's file, or None for the usual one, and the variables that it may name."""
-    if control.team_gateway():
-        message = "A team's gateway has its owner's providers. For your own, unset WAYSTATION_URL."
-        raise Refusal("INVALID_ARGUMENT", message)
+    control.require_own_gateway("change its providers")
     daemon = control.running()
     return Path(daemon.config) if daemon and daemon.config else None, saved_variables() | dict(os.environ)
 

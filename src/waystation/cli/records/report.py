@@ -11,7 +11,6 @@ from waystation.cli.derived import command, parameters
 from waystation.cli.output import json_option, print_csv, print_json, print_table, say
 from waystation.cli.output import report as print_report
 from waystation.cli.router.usage import as_recorded, own_zone
-from waystation.errors import Refusal
 from waystation.operations.records.report import MakeReport, ShowReportKey, SignReport
 from waystation.reporting import tables
 
@@ -34,11 +33,7 @@ LARGEST_REPORT = 256 << 20
 def report(asked: MakeReport, each: bool, as_csv: bool, html: Path | None, as_json: bool) -> None:
     if click.get_current_context().invoked_subcommand:
         return None
-    if control.team_gateway():
-        raise Refusal(
-            "UNAUTHORIZED",
-            "Only the operator can report on a team's gateway. Ask them, or unset WAYSTATION_URL.",
-        )
+    control.require_own_gateway("report on it")
     if as_csv and (html or as_json):
         raise click.UsageError("--csv goes with neither --html nor --json.")
     if html:

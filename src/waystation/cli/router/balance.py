@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import click
 
 from waystation.cli.output import json_option, local_time, print_json, print_table, say
-from waystation.control import team_gateway
-from waystation.errors import Refusal
+from waystation.control import require_own_gateway
 from waystation.launch.gateway import own_daemon
 from waystation.operations.providers.balance import BalanceView, ListBalances
 
@@ -17,11 +16,7 @@ from waystation.operations.providers.balance import BalanceView, ListBalances
 @json_option
 def balance(provider: str | None, as_json: bool) -> None:
     """Show the money that each key has left, and each plan's quota with its reset time."""
-    if team_gateway():
-        raise Refusal(
-            "INVALID_ARGUMENT",
-            "Only the owner of a team's gateway can see its balances. For your own, unset WAYSTATION_URL.",
-        )
+    require_own_gateway("see its balances")
     report = own_daemon().run(ListBalances(provider))
     if as_json:
         print_json(report)

@@ -9,7 +9,7 @@ import click
 
 from waystation.cli.output import json_option, print_json, say
 from waystation.cli.router.usage import logs
-from waystation.control import team_gateway
+from waystation.control import require_own_gateway
 from waystation.errors import Refusal
 from waystation.launch.gateway import own_daemon
 from waystation.operations.router import ExplainRequest
@@ -31,11 +31,7 @@ def explain(subject: str, dialect: str | None, headers: tuple[str, ...], as_json
     Given a FILE with a request's body, or - for standard input, it also shows the exact body that the
     provider would get. Nothing is sent.
     """
-    if team_gateway():
-        raise Refusal(
-            "INVALID_ARGUMENT",
-            "Only the owner of a team's gateway can explain its routes. For your own, unset WAYSTATION_URL.",
-        )
+    require_own_gateway("explain its routes")
     is_file = bool(_PATH.search(subject)) or os.path.isfile(subject)  # noqa: PTH113 (it never raises)
     if not is_file and _REQUEST_ID.fullmatch(subject):
         logs.main([subject.removeprefix("#"), *["--json"] * as_json], standalone_mode=False)

@@ -8,7 +8,7 @@ import click
 
 from waystation import __version__
 from waystation.cli.output import dollars, json_option, print_json, print_table, say
-from waystation.control import team_gateway
+from waystation.control import require_own_gateway
 from waystation.errors import Refusal
 from waystation.launch.gateway import own_daemon
 from waystation.operations.providers.probe import CheckView, ProbeLimit, ProbeModel, ProbeReport, QuoteProbe
@@ -32,11 +32,7 @@ def probe(models: tuple[str, ...], yes: bool, as_json: bool) -> None:
 
     The exit status is 1 if a model lacks something that an agent needs.
     """
-    if team_gateway():
-        raise Refusal(
-            "INVALID_ARGUMENT",
-            "Only the owner of a team's gateway can probe its models. For your own, unset WAYSTATION_URL.",
-        )
+    require_own_gateway("probe its models")
     daemon = own_daemon()
     quotes = [daemon.run(QuoteProbe(model)) for model in models or ("default",)]
     limits = {
