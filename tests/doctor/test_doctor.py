@@ -3,6 +3,7 @@ import socket
 
 import pytest
 from support.provider import MODEL, Raw
+from support.search import SearchServer
 
 
 @pytest.fixture
@@ -116,3 +117,18 @@ def test_a_variable_that_only_the_daemon_has_is_no_problem_but_a_bad_file_is(new
 
     node.configure(config | {"provider": {}})
     assert not node.json("doctor", env={"SCRIPTED_KEY": ""})["ok"]
+
+
+def test_a_free_search_service_is_tried(examine, provider):
+    with SearchServer() as server:
+        search = {"service": "searxng", "base_url": server.url}
+        assert "problem" not in examine(provider.config() | {"search": search})
+        server.status = 403
+        said = examine(provider.config() | {"search": search})
+        assert "problem search" in said and "`search.formats`" in said
+        examine(provider.config() | {"search": search | {"price": 0.01}})
+        assert len(server.requests) == 2
+
+
+def test_a_missing_file_of_certificates_is_named(examine, provider, tmp_path):
+    assert "ca.pem, which is no file" in examine(provider.config(), SSL_CERT_FILE=str(tmp_path / "ca.pem"))

@@ -15,7 +15,7 @@ from waystation.doctor.check import Check
 from waystation.doctor.clients import check_clients, check_proxy, check_stranded
 from waystation.doctor.federation import check_federation
 from waystation.doctor.member import check_member
-from waystation.doctor.providers import check_providers
+from waystation.doctor.providers import check_certificates, check_providers, check_search
 from waystation.doctor.state import check_policy, check_profiles, check_store
 from waystation.errors import Refusal
 from waystation.home import state_dir
@@ -60,6 +60,7 @@ def examine(components: Collection[str] = ()) -> list[Check]:
         if "providers" in wanted:
             only_daemon_has_keys = daemon and not config.providers and daemon.run(ListProviders())
             checks += [_UNCHECKED] if only_daemon_has_keys else asyncio.run(check_providers(config))
+            checks += [*asyncio.run(check_search(config.search)), *check_certificates(os.environ)]
     if "clients" in wanted:
         checks += [check_proxy(os.environ), *check_clients(url, os.environ)]
         checks += () if daemon else check_stranded()

@@ -1,18 +1,25 @@
 """Asks each configured provider whether it knows the address, the keys and the models."""
 
 import asyncio
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import reduce
 
 from waystation.catalog.lookup import listing, replacement
 from waystation.client_setup import CLAUDE_MODELS, CODEX_MODEL
 from waystation.config.config import Config
 from waystation.config.providers import Source
 from waystation.config.routes import Provider, Target
+from waystation.config.search import SearchTarget
+from waystation.conversation.failure import Failure
+from waystation.conversation.search import Query
 from waystation.doctor.check import Check
 from waystation.errors import Refusal
 from waystation.onboarding.trial import TIMEOUT, list_models, try_key
 from waystation.router.reported import Reported
+from waystation.router.search import exchange
+from waystation.router.search.call import call
 from waystation.router.upstream.client import ProviderClient, Upstream
 from waystation.router.wording import for_empty_balance, for_refused_key
 
@@ -81,6 +88,24 @@ async def _try_key(client: ProviderClient, provider: Provider, key: str, model_i
         "no_model": "Correct the model's id.",
     }
     return Check("problem", provider.name, message, fixes.get(verdict, ""))
+
+
+async def check_search(target: SearchTarget | None) -> list[Check]:
+    """Only a real query shows that it works, so one that costs money is not tried."""
+    if target is None or target.price != 0:
+        return []
+    fields = exchange.parameters(target.service, "weather", Query("weather"))
+    try:
+        exchange.read_pages(target.service, await call(target, next(iter(target.keys), ""), fields))
+    except Failure as failure:
+        message = reduce(lambda text, key: text.replace(key, "[key]"), target.keys, failure.message)
+        return [Check("problem", "search", f"{target.name}: {message}")]
+    return [Check("ok", "search", f"{target.name} answers.")]
+
+
+def check_certificates(environ: Mapping[str, str]) -> Iterator[Check]:
+    if (file := environ.get("SSL_CERT_FILE")) and not os.path.isfile(file):  # noqa: PTH113 (it never raises)
+        yield Check("warning", "certificates", f"SSL_CERT_FILE is {file}, which is no file.", "Correct it.")
 
 
 def _check_routes(config: Config) -> Iterator[Check]:
