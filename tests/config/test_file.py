@@ -141,3 +141,8 @@ def test_the_examples_load(configured, page):
 def test_characters_that_json_wrote_as_two_escapes_are_joined(configured):
     config = configured(LAB + r'model_mapping: {"\ud83d\ude82": "lab/\ud83d\ude82", "\ud83d": lab/a}')
     assert config.settings.model_mapping == {"🚂": "lab/🚂", "\ufffd": "lab/a"}
+
+
+def test_a_section_that_was_pasted_in_again_is_to_be_merged(configured):
+    with pytest.raises(Refusal, match=r"line 3.*Merge it into the one on line 1"):
+        configured("providers:\n  ollama:\nproviders:\n  vllm:\n")

@@ -87,12 +87,14 @@ class Document:
             return [self._read(loader, item, (*place, n)) for n, item in enumerate(node.value)]
         if not isinstance(node, yaml.MappingNode):
             return _scalar(loader, node)
-        seen = set()
+        seen: dict[str, int] = {}
         for key, _ in node.value:
-            self._lines[(*place, str(key.value))] = key.start_mark.line + 1
-            if str(key.value) in seen:
-                raise Misplaced((*place, str(key.value)), "This key is given twice. Keep one.")
-            seen.add(str(key.value))
+            name, line = str(key.value), key.start_mark.line + 1
+            self._lines[(*place, name)] = line
+            if name in seen:
+                advice = f"Merge it into the one on line {seen[name]}."
+                raise Misplaced((*place, name), f"This key is given twice. {advice}")
+            seen[name] = line
         merged = yaml.MappingNode(node.tag, list(node.value))
         loader.flatten_mapping(merged)
         # Keys stay as they were typed, so that `on` and `4.10` are names.
