@@ -70,3 +70,14 @@ def test_explain_takes_a_model_or_a_request_id(gateway, provider):
     id = gateway.request("/v1/chat/completions", ASKED | {"model": "m"}).headers["x-request-id"]
     assert gateway.json("explain", id)[0]["reason"] == "model_mapping has default"
     assert "cannot be read" in gateway.json("explain", "missing.json")["message"]
+
+
+def test_explain_says_why_the_first_model_of_a_route_is_passed_over(new_node, new_provider, provider):
+    broke = new_provider(lambda _: Raw(402, {"error": {"message": "Insufficient Balance"}}))
+    providers = {"plan": broke.settings(), "paid": provider.settings()}
+    node = new_node({"providers": providers, "model_mapping": {"default": ["plan/a", "paid/b"]}}).start()
+    node.request(
+        "/v1/chat/completions", {"model": "default", "messages": [{"role": "user", "content": "Hi"}]}
+    )
+    said = node.run("explain", "default").stdout
+    assert "Goes to    paid/b" in said and "Cooldown   a, key 1: billing" in said

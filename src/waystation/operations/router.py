@@ -102,6 +102,7 @@ class Explanation(TypedDict):
     url: str
     reason: str
     fallbacks: Sequence[str]
+    cooldowns: Sequence[CooldownView]  # of the route's models, which are passed over meanwhile
     estimatedTokens: int
     masked: Sequence[str]
     notes: Sequence[str]
@@ -144,6 +145,7 @@ class ExplainRequest(OnStation[Explanation]):
             "url": str(endpoint(target.provider, target.model_id).with_query(None).with_user(None)),
             "reason": reason,
             "fallbacks": [other.name for other in order if other.name != target.name],
+            "cooldowns": [cooldown for each in order for cooldown in _cooldowns(station, each)],
             "estimatedTokens": context.tokens,
             "masked": attempt.masked_types,
             "notes": attempt.notes,
@@ -151,10 +153,9 @@ class ExplainRequest(OnStation[Explanation]):
         }
 
 
-def _health(station: "Station", provider: "Provider", targets: list["Target"]) -> ProviderView:
-    health, queue = station.router.health, station.router.upstream.queue(provider)
-    own = [target for target in targets if target.provider.name == provider.name]
-    cooldowns: list[CooldownView] = [
+def _cooldowns(station: "Station", target: "Target") -> list[CooldownView]:
+    health = station.router.health
+    return [
         {
             "model": target.model_id,
             "key": number,
@@ -162,10 +163,14 @@ def _health(station: "Station", provider: "Provider", targets: list["Target"]) -
             "seconds": round(wait),
             "resetsAt": moments.show(cooldown.resets_at) if cooldown.resets_at else None,
         }
-        for target in own
-        for number, key in enumerate(provider.keys or ("",), 1)
+        for number, key in enumerate(target.provider.keys or ("",), 1)
         if (wait := health.wait(target, key)) and (cooldown := health.cooldown_of(target, key))
     ]
+
+
+def _health(station: "Station", provider: "Provider", targets: list["Target"]) -> ProviderView:
+    health, queue = station.router.health, station.router.upstream.queue(provider)
+    own = [target for target in targets if target.provider.name == provider.name]
     last = health.last_calls.get(provider.name)
     error: ProviderErrorView | None = None
     if last and last.cause:
@@ -187,5 +192,5 @@ def _health(station: "Station", provider: "Provider", targets: list["Target"]) -
         "waiting": queue.waiting,
         "maxConcurrency": queue.limit,
         "requestsPerMinute": queue.rate.limit,
-        "resting": cooldowns,
+        "resting": [cooldown for target in own for cooldown in _cooldowns(station, target)],
     }

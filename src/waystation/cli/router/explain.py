@@ -51,7 +51,16 @@ def explain(subject: str, dialect: str | None, headers: tuple[str, ...], as_json
         say(f"Model      {asked}, in a short request with no tools")
     say(f"Goes to    {answer['provider']}/{answer['model']} at {answer['url']}")
     say(f"Because    {answer['reason']}")
-    lists = {"Then": answer["fallbacks"], "Masked": answer["masked"], "Changed": answer["notes"]}
+    cooldowns = [
+        f"{c['model']}, key {c['key']}: {c['cause']}, {c['seconds']:,} s left"
+        for c in answer.get("cooldowns", ())
+    ]
+    lists = {
+        "Then": answer["fallbacks"],
+        "Cooldown": cooldowns,
+        "Masked": answer["masked"],
+        "Changed": answer["notes"],
+    }
     for heading, items in lists.items():
         if items:
             say(f"{heading:<11}{'; '.join(items)}")
