@@ -155,6 +155,14 @@ def test_a_shared_file_gets_a_blank_however_it_is_written(path):
             restored(command=command)
 
 
+def test_text_that_moves_between_documents_is_neither_blanked_nor_given_the_value():
+    guide = read(file_path="docs/guide.md")
+    with pytest.raises(Correction, match=r"docs/guide\.md .* such as mv"):
+        restored(guide, file_path="docs/login.md", content=f"PW={X}")
+    assert restored([*guide, *ENV], file_path="docs/login.md", content=X)["content"] == BLANK
+    assert restored(guide, command=f"git commit -m {X}")["command"] == f"git commit -m {BLANK}"
+
+
 @pytest.mark.parametrize(
     "command", ['git commit -m "Use X"', "gh pr create --body \"$(cat <<'EOF'\nX\nEOF\n)\""]
 )
