@@ -25,6 +25,8 @@ EDIT = b"@@ -1 +1 @@\n-a\n+b\n"
         b"--- a/x\n+++ b/x\n" + EDIT,
         b"diff --git a/x b/y\n--- a/x\n+++ b/y\n" + EDIT,
         b"diff --git a/x b/y\nrename old x\nrename new y\n",
+        b"diff --git a-long-prefix/hidden b/hidden\nnew file mode 100644\n",
+        b'diff --git "a/x\\000y" "b/x\\000y"\nnew file mode 100644\n',
     ],
 )
 def test_a_patch_that_git_would_read_differently_from_the_gates_is_refused(text):

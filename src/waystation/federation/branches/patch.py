@@ -139,6 +139,8 @@ def _is_as_git_writes(file: File) -> bool:
     """`git apply` takes much more: it skips stray lines, and knows other kinds of header."""
     header, patch = file.header, file.header.string
     start, old, new = header.end(), header["old"], header["new"]
+    if "\0" in file.path or not (header["target"] or _is_one_name_twice(header["names"])):
+        return False
     if header["binary"]:  # no line of base 85 has a space, and every header has one
         is_one_hunk = _line_after(patch, b"\n\n", start, file.end) == file.end - 1
         return is_one_hunk and not _count(patch, b" ", start, file.end)
@@ -156,6 +158,11 @@ def _is_as_git_writes(file: File) -> bool:
             return False
         start = end
     return start == file.end
+
+
+def _is_one_name_twice(names: bytes) -> bool:
+    first = names[: len(names) // 2]
+    return first.startswith((b"a/", b'"a/')) and names == b"%b %b" % (first, first.replace(b"a/", b"b/", 1))
 
 
 def _windows(mark: bytes, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
