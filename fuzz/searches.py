@@ -103,6 +103,8 @@ def _as_claude_code(body):
 
 
 def _search(query):
+    if not query.text.strip():  # the router sends none
+        return Searched(query.text, error="It is blank.")
     text = exchange.text_to_send(query)
     assert " ".join(text.split()).endswith(" ".join(query.text.split()))
     for name, service in search_services().items():

@@ -6,6 +6,7 @@ from support.rig import READ, calls_in, tc, text_in, user
 
 from waystation.conversation.failure import Failure
 from waystation.dialects.chat.read_reply import ChatReader
+from waystation.dialects.wire import decode
 
 TEXT = {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": "Hi."}}
 STOP = {"type": "message_stop"}
@@ -110,3 +111,10 @@ def test_an_annotation_that_is_not_an_object_does_not_cost_the_answer(rig):
     content = [{"type": "output_text", "text": "Hi", "annotations": [None]}]
     rig.answers(Raw(200, {"output": [{"type": "message", "content": content}]}))
     assert rig.post("responses", model="responses").json()["output"][0]["content"][0]["text"] == "Hi"
+
+
+@pytest.mark.parametrize("escape", [rb"\Ud83d", rb"\ud8zz"])
+def test_a_malformed_escape_is_not_mended_like_half_a_character(escape):
+    assert decode(rb'["\uD83D", "a"]') == ["\ufffd", "a"]
+    with pytest.raises(ValueError, match="malformed"):
+        decode(rb'["\uD83D", "%b"]' % escape)

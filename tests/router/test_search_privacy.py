@@ -41,3 +41,8 @@ def test_a_password_that_an_exempt_model_read_is_not_searched_for(start, service
     assert "holds a secret" in asked.text and not service.requests
     search(rig, "postgres login refused")
     assert len(service.requests) == 1
+
+
+def test_a_blank_query_is_not_sent(start, service):
+    assert "A query takes 1 to" in search(start(), " \n")
+    assert not service.requests

@@ -23,7 +23,9 @@ encode = msgspec.json.Encoder().encode
 _ANY = msgspec.json.Decoder()
 
 # An escaped backslash and a whole pair are matched too, so that the search steps over them.
-_SURROGATE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+_SURROGATE = re.compile(
+    rb"(\\\\|\\u(?i:d[89ab][0-9a-f]{2})\\u(?i:d[c-f][0-9a-f]{2}))|\\u(?i:d[89a-f][0-9a-f]{2})"
+)
 _HALF = re.compile(rb"\\u[dD][89a-fA-F]")
 _REPLACEMENT = b"\\ufffd"
 _NAMES = {str: "a string", int: "a whole number", bool: "true or false", dict: "an object", list: "a list"}

@@ -89,7 +89,7 @@ class Searcher:
 
     async def search(self, context: RequestContext, targets: list[SearchTarget], query: Query) -> Searched:
         """A failure is part of the result, so that the model reads of it and the turn goes on."""
-        if not 0 < len(query.text) <= LONGEST_QUERY:
+        if not query.text.strip() or len(query.text) > LONGEST_QUERY:
             return Searched(query.text[:100], error=f"A query takes 1 to {LONGEST_QUERY:,} characters.")
         if latest := self._unmasked.get(context.key_id):
             read = [message for _, messages in latest.values() for message in messages]
