@@ -17,9 +17,24 @@ _ENTRY_END = re.compile(rb"""[\r\n\0"']|\\[rn"]| +>|\Z""")
 def has_password(url: str) -> bool:
     """A stock word such as `secret` counts, unless the host too says that the URL is an example."""
     login, _, address = url.partition("://")[2].rpartition("@")
+    if _is_sample_login(login, address):
+        return False
     password = login.partition(":")[2]
     is_word = password.isalnum() and password != "PASSWORD"
     return not is_example(password) or (is_word and not _EXAMPLE_HOST.match(address))
+
+
+def url_password(data: bytes, start: int, end: int) -> Iterator[Place]:
+    """The password in a URL of any scheme."""
+    login = from_utf8(data[max(0, start - 64) : end]).rpartition("/")[2]
+    address = re.split(r"[^\w.-]", from_utf8(data[end + 1 : end + 256]), maxsplit=1)[0]
+    if is_url_password(from_utf8(data[start:end])) and not _is_sample_login(login, address):
+        yield start, end
+
+
+def _is_sample_login(login: str, address: str) -> bool:
+    """Such as `guest:guest@localhost`, whose password tells no more than its user's name does."""
+    return bool(re.fullmatch(r"([a-z_]{1,12}):\1", login) and _EXAMPLE_HOST.match(address))
 
 
 def is_url_password(value: str) -> bool:

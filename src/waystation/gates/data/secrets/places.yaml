@@ -46,9 +46,15 @@ rules:
     confidence: 0.85
     trigger: '://[^\s:/@]*:[^\s/@]+@'
     pattern: '://[^\s:/@"''\x00]*:([^\s/"''\x00]+)@\w'
-    valid: places.is_url_password
-    match: ['https://ann:«{WORD}»@git.example/a.git']
-    no_match: ['https://ann:${PASSWORD}@git.example/a.git', 'https://ann:a%20secret@git.example/a.git']
+    find: places.url_password
+    match:
+      - 'https://ann:«{WORD}»@git.example/a.git'
+      - 'https://ann:«{WORD}»@localhost/a.git'
+      - 'https://heron:«heron»@localhost.corp.io/'
+    no_match:
+      - 'https://ann:${PASSWORD}@git.example/a.git'
+      - 'https://ann:a%20secret@git.example/a.git'
+      - 'broker = "amqp://guest:guest@localhost"'
 
   - name: url-token
     type: api_key
@@ -177,8 +183,12 @@ rules:
     trigger: '<<databases>>(?:\+\w+)?://'
     pattern: '<<databases>>(?:\+\w+)?://<<user_and_password>>[\w.:,%/?=&+\[\]-]*[\w/]'
     valid: places.has_password
-    match: ['«postgres://app:{WORD}@db/shop»']
-    no_match: ['postgres://app:${PASSWORD}@db/shop', 'postgres://app@db/shop', 'mysql://myuser:mypass@localhost/shop']
+    match: ['«postgres://app:{WORD}@db/shop»', '«postgres://app:app@db.corp.io/shop»']
+    no_match:
+      - 'postgres://app:${PASSWORD}@db/shop'
+      - 'postgres://app@db/shop'
+      - 'mysql://myuser:mypass@localhost/shop'
+      - 'postgres://app:app@localhost/app'
 
   - name: aws-secret
     type: aws_key
