@@ -1,5 +1,6 @@
 """Who sent what to whom, drawn from the ledger's sums, the disclosures and the audit log."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,7 +8,7 @@ from waystation.store import moments
 from waystation.store.audit.search import peer_id
 from waystation.store.db.database import Transaction, where
 from waystation.store.federation import peers
-from waystation.store.keys.client_keys import key_ids, key_names
+from waystation.store.keys.client_keys import CLIENT_KEYS, key_ids, key_names
 from waystation.store.ledger import local_days
 from waystation.store.ledger.disclosures import DISCLOSURES, UNCHECKED
 from waystation.store.ledger.query import AttemptFilter
@@ -32,6 +33,7 @@ def gather(tx: Transaction, asked: ReportFilter) -> tuple[list[Flow], list[SentI
         sent = list(_messages(tx, asked))
         flows += _to_peers(sent)
         items += sent
+    flows = _joined_by_task(tx, flows)
     names = key_names(tx, {one["keyId"] or "" for one in flows} | {one["keyId"] or "" for one in items})
     for flow in flows:
         flow["person"] = names[flow["keyId"] or ""]
@@ -39,6 +41,30 @@ def gather(tx: Transaction, asked: ReportFilter) -> tuple[list[Flow], list[SentI
         item["person"] = names[item["keyId"] or ""]
     items.sort(key=lambda item: item["time"])
     return sorted(flows, key=lambda flow: -flow["count"]), items[max(len(items) - asked.items, 0) :]
+
+
+def _joined_by_task(tx: Transaction, flows: list[Flow]) -> list[Flow]:
+    """Each run of a worker has a key of its own. The task's first key stands for them all."""
+    keys = CLIENT_KEYS.select(tx, "task IS NOT NULL", order="created DESC")
+    first_of_task = {key.task: key.id for key in keys}
+    first: dict[str | None, str] = {key.id: first_of_task[key.task] for key in keys}
+    joined: dict[tuple[str | None, ...], Flow] = {}
+    for flow in flows:
+        flow["keyId"] = first.get(flow["keyId"], flow["keyId"])
+        row = joined.setdefault((flow["keyId"], flow["project"], flow["kind"], flow["to"]), flow)
+        if row is not flow:
+            _absorb(row, flow)
+    return list(joined.values())
+
+
+def _absorb(row: Flow, flow: Flow) -> None:
+    row["count"] += flow["count"]
+    row["bytes"] += flow["bytes"]
+    row["notChecked"] += flow["notChecked"]
+    if flow["tokens"] is not None:
+        row["tokens"] = (row["tokens"] or 0) + flow["tokens"]
+    row["masked"] = dict(Counter(row["masked"]) + Counter(flow["masked"]))
+    row["passed"] = dict(Counter(row["passed"]) + Counter(flow["passed"]))
 
 
 def _to_providers(tx: Transaction, asked: ReportFilter) -> list[Flow]:
