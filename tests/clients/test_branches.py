@@ -37,7 +37,12 @@ def fixing(worker, edit):
         lambda request: Reply("Fixed it." if "AssertionError" in request.results[0] else request.results[0]),
     )
     note = plan(act(worker.shell("grep sum price.py > NOTE")), Reply("Noted."))
-    return lambda request: (note if SECOND in request.text else check)(request)
+
+    def script(request):
+        assert b"federation_send" not in request.raw  # it has no `delegate_to`
+        return (note if SECOND in request.text else check)(request)
+
+    return script
 
 
 def test_claude_delegates_to_codex_follows_up_and_merges(cleanup, tmp_path, new_provider):

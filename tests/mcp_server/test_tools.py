@@ -192,6 +192,14 @@ def test_the_hook_is_silent_and_starts_nothing_where_there_is_no_node(new_node):
     assert not (node.home / "daemon.json").exists()
 
 
+@pytest.mark.parametrize(("groups", "count"), [("checks", 1), ("subtasks", 5), ("subtasks,checks", 6)])
+async def test_a_worker_is_offered_only_the_tools_that_it_can_use(two, groups, count):
+    variables = {"WAYSTATION_TASK_KEY": "any", "WAYSTATION_TASK_TOOLS": groups}
+    async with connect(SimpleNamespace(env=two.alice.env | variables)) as client:
+        served = {tool.name for tool in (await client.list_tools()).tools}
+    assert len(served) == count and ("run_check" in served) == ("checks" in groups)
+
+
 @pytest.mark.parametrize("variables", [{}, {"WAYSTATION_TASK_KEY": "any"}])
 async def test_the_instructions_name_only_tools_that_are_served(two, variables):
     async with connect(SimpleNamespace(env=two.alice.env | variables)) as client:

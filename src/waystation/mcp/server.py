@@ -36,14 +36,16 @@ _YES_OR_NO = {
 
 
 def served() -> dict[str, Tool[Any]]:
-    """Inside a worker, only what its task key allows."""
+    """Inside a worker, only what its task key allows and its settings give a use."""
     if "WAYSTATION_TASK_KEY" not in os.environ:
         return {tool.name: tool for tool in TOOLS}
-    return {tool.name: tool for tool in (*(tool for tool in TOOLS if tool.for_workers), RUN_CHECK)}
+    groups = {"subtasks": [tool for tool in TOOLS if tool.for_workers], "checks": [RUN_CHECK]}
+    wanted = os.environ.get("WAYSTATION_TASK_TOOLS", "").split(",")
+    return {tool.name: tool for group in wanted for tool in groups.get(group, ())}
 
 
 async def serve() -> None:
-    instructions = WORKER_INSTRUCTIONS if RUN_CHECK.name in served() else INSTRUCTIONS
+    instructions = WORKER_INSTRUCTIONS if "WAYSTATION_TASK_KEY" in os.environ else INSTRUCTIONS
     server: Server[Any] = Server(
         "waystation", version=__version__, instructions=instructions, on_list_tools=_list, on_call_tool=_call
     )

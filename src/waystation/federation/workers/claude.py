@@ -55,7 +55,7 @@ def _arguments(job: Job, place: Place) -> list[str]:
         *("--max-turns", str(job.worker.max_turns)),
         *("--append-system-prompt-file", str(briefing)),
     ]
-    if job.worker.delegates or job.worker.checks:
+    if job.tools:
         servers = {"mcpServers": {"waystation": {"command": MCP_COMMAND[0], "args": MCP_COMMAND[1:]}}}
         arguments += ["--mcp-config", json.dumps(servers), "--allowedTools", "mcp__waystation"]
     return arguments

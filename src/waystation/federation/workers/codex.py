@@ -89,7 +89,7 @@ def _settings(job: Job, place: Place) -> dict[str, Any]:
             ":workspace_roots": {".": "write" if job.worker.write else "read"},
         },
     }
-    if job.worker.delegates or job.worker.checks:
+    if job.tools:
         settings["mcp_servers.waystation"] = {
             "command": MCP_COMMAND[0],
             "args": MCP_COMMAND[1:],

@@ -37,6 +37,12 @@ class Job(Struct, frozen=True, kw_only=True):
         """What the sender had changed since the base."""
         return self.steps[0].sent.data if self.steps else b""
 
+    @property
+    def tools(self) -> list[str]:
+        """The groups of MCP tools that this worker has a use for."""
+        uses = {"subtasks": self.worker.delegates, "checks": self.worker.checks}
+        return [group for group, used in uses.items() if used]
+
     def briefing(self) -> str:
         """The standing orders of an agent or a model. The peer's words are never part of them."""
         orders = (

@@ -12,7 +12,7 @@ from waystation.federation.workers.job import Job
 # What programs need in order to start. Everything else in the daemon's environment stays behind.
 INHERITED = ("PATH", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT")
 
-TASK_VARIABLES = ("WAYSTATION_TASK_URL", "WAYSTATION_TASK_KEY")
+TASK_VARIABLES = ("WAYSTATION_TASK_URL", "WAYSTATION_TASK_KEY", "WAYSTATION_TASK_TOOLS")
 MCP_COMMAND = (sys.executable, "-I", "-m", "waystation", "mcp")
 
 
@@ -35,7 +35,7 @@ def prepare(job: Job, scratch: Path) -> Place:
         **job.worker.env,
         **proxy_exemption(job.worker.env),
         **gateway_variables(job.url, job.key),
-        **dict(zip(TASK_VARIABLES, (job.url, job.key), strict=True)),
+        **dict(zip(TASK_VARIABLES, (job.url, job.key, ",".join(job.tools)), strict=True)),
     }
     return Place(Path(job.worker.directory or empty), home, environment)
 
