@@ -54,6 +54,21 @@ def test_a_workers_question_is_answered_within_the_same_budget(two):
     assert task["spent"] == billed(two.provider)
 
 
+def test_a_task_is_one_row_of_the_report_however_often_its_worker_ran(two):
+    id = ask(two.alice, two.bob, {"task": "question", "worker": "script"})["messageId"]
+    two.alice.call("tasks.reply", messageId=id, result="main")
+    wait(two.alice, id)
+    [row] = [flow for flow in two.bob.json("report")["flows"] if flow["person"] == f"task-{id[:12]}"]
+    assert (row["count"], row["tokens"]) == (2, two.provider.input_tokens)
+    assert row["bytes"] == sum(len(request.raw) for request in two.provider.requests)
+
+
+def test_a_failed_task_is_said_to_have_failed(two):
+    id = ask(two.alice, two.bob, {"task": "fail", "worker": "script"})["messageId"]
+    for command in (("delegate", "--resume", id), ("federation", "tasks", id)):
+        assert "The task failed. Spent: " in two.alice.run(*command).stdout
+
+
 def test_a_task_that_nobody_answers_expires_on_both_sides(two):
     task = ask(two.bob, two.alice, {"task": "Anybody there?"}, ttl=1)
     assert ending(task) == ending(wait(two.alice, task["messageId"])) == ("failed", "TASK_EXPIRED")

@@ -10,7 +10,7 @@ import click
 
 from waystation import control
 from waystation.cli.derived import parameters
-from waystation.cli.federation.shared import BUDGET, ID, SECONDS, say_if_private
+from waystation.cli.federation.shared import BUDGET, ID, SECONDS, say_if_private, task_is
 from waystation.cli.output import dollars, json_option, print_json, progress_bar, report, say
 from waystation.delegation.following import Outcome, follow, save_files
 from waystation.delegation.progress import Progress, Watcher
@@ -128,7 +128,7 @@ def _print(outcome: Outcome) -> None:
         say(f"Check {check['name']}: {check['state']}")
         if check["state"] != "passed":
             say("".join(f"    {line}\n" for line in check["output"].splitlines()))
-    say(f"The task is {outcome['state']}. Spent: {spent['tokens']:,} tokens, {dollars(spent['usd'])}.")
+    say(f"{task_is(outcome['state'])}. Spent: {spent['tokens']:,} tokens, {dollars(spent['usd'])}.")
     if failure := outcome["failure"]:
         say(f"{failure['code']}: {failure['message']}")
         if failure["code"] in ("HELD", "PII_BLOCKED", "THREAT_DETECTED"):

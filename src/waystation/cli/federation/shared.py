@@ -23,6 +23,13 @@ SECONDS = {"metavar": "SECONDS"}
 ID = {"metavar": "ID"}
 PAYLOAD = {"callback": lambda _, __, argument: read_payload(argument)}
 
+_STATE_WORDS = {
+    "failed": "failed",
+    "rejected": "was rejected",
+    "canceled": "was canceled",
+    "input-required": "needs an answer",
+}
+
 
 def read_payload(argument: str) -> Any:
     """JSON, or else plain text. `-` reads either from standard input."""
@@ -52,6 +59,11 @@ def brief(payload: Any, width: int = 80) -> str:
 
 def address(node: str, member: str | None) -> str:
     return f"{node}/{member}" if member else node
+
+
+def task_is(state: str) -> str:
+    """The start of a sentence that gives a task's state."""
+    return f"The task {_STATE_WORDS.get(state, f'is {state}')}"
 
 
 def say_if_private() -> None:

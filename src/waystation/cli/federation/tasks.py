@@ -11,7 +11,7 @@ import click
 
 from waystation import control
 from waystation.cli.derived import parameters
-from waystation.cli.federation.shared import address
+from waystation.cli.federation.shared import address, task_is
 from waystation.cli.output import json_option, print_json, print_table, say
 from waystation.errors import Refusal
 from waystation.operations.tasks import ListTasks, SpendView, TaskView, Wait
@@ -74,7 +74,7 @@ def print_task(task: TaskView) -> None:
     if (text := task["result"] if task["progress"] is None else task["progress"]) is not None:
         say(text if isinstance(text, str) else json.dumps(text, ensure_ascii=False, indent=2))
     partly = ", and a model that has no price" if task["unpriced"] and task["spent"]["usd"] else ""
-    say(f"The task is {_state(task)}. Spent: {_amount(task['spent'])}{partly}.")
+    say(f"{task_is(_state(task))}. Spent: {_amount(task['spent'])}{partly}.")
     if any(task["unsettled"].values()):
         say(f"Subtasks that did not report may have spent up to {_amount(task['unsettled'])} more.")
     if failure := task["failure"]:
@@ -89,7 +89,7 @@ def print_task(task: TaskView) -> None:
 
 def _print_patch(task: TaskView, even_altered: bool) -> None:
     if task["patch"] is None:
-        raise Refusal("NO_PATCH", f"The task is {task['state']}, and has no patch.")
+        raise Refusal("NO_PATCH", f"{task_is(task['state'])}, and has no patch.")
     if task["patchAltered"] and not even_altered:
         raise Refusal(
             "PATCH_ALTERED",
