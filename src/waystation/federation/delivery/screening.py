@@ -1,4 +1,4 @@
-"""The gates on a payload. Its prose follows the trust table, and the diffs in it are gated as code."""
+"""The gates on a payload. Its prose follows the trust table, and the code in it is never rewritten."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,8 +8,15 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from waystation.federation.delivery import diffs, rules
-from waystation.federation.delivery.code import Code, disclosures, injections
+from waystation.federation.delivery import rules
+from waystation.federation.delivery.code import fences
+from waystation.federation.delivery.code.checks import (
+    Blocks,
+    Code,
+    block_disclosures,
+    disclosures,
+    injections,
+)
 from waystation.federation.delivery.inbox import Place
 from waystation.federation.peers.registry import Peer
 from waystation.federation.protocol.files import Part
@@ -25,7 +32,7 @@ PLACES_IN_A_MESSAGE = 10
 
 
 class Screened(NamedTuple):
-    prose: Verdict  # its payload is the whole one, with the diffs as they were
+    prose: Verdict  # its payload is the whole one, with the code as it was
     in_code: tuple[Place, ...]
 
 
@@ -45,36 +52,48 @@ class Screening:
         **details: str,
     ) -> Screened:
         splits = await _split(payload)
+        about: dict[str, Any] = {"peer": peer.id, "direction": direction, **details}
         verdict = await self._guard.screen(
             _swap(payload, {text: split.prose for text, split in splits.items()}) if splits else payload,
             rules.destination(peer),
             block=block,
-            injection=injection,
-            peer=peer.id,
-            direction=direction,
-            **details,
+            injection=injection and not splits,
+            **about,
         )
+        if injection and splits:  # an attack may be a sentence together with the block that follows it
+            read = _swap(payload, {text: [split.blocks.text] for text, split in splits.items()})
+            verdict = verdict._replace(threats=(await self._guard.screen(read, None, **about)).threats)
         if splits and not verdict.blocked:
             verdict = verdict._replace(payload=_rejoin(payload, verdict.payload, splits))
         files = [file for split in splits.values() for file in split.files]
-        return Screened(verdict, await self.code(peer, files, direction, values))
+        blocks = [split.blocks for split in splits.values()]
+        return Screened(verdict, await self.code(peer, files, direction, values, blocks))
 
     async def code(
-        self, peer: Peer, files: Sequence[Code], direction: Direction, values: bool = True
+        self,
+        peer: Peer,
+        files: Sequence[Code],
+        direction: Direction,
+        values: bool = True,
+        blocks: Sequence[Blocks] = (),
     ) -> tuple[Place, ...]:
-        """The findings in what these files add. Without `values`, only injections are looked for.
+        """The findings in `blocks`, and in what `files` add. Without `values`, only the files' injections.
 
         On arrival a value has been disclosed already, so it counts only if the policy blocks its type.
         """
-        if not files:
+        if not files and not blocks:
             return ()
         guard, destination, arriving = self._guard, rules.destination(peer), direction == "in"
         sieve, actions = guard.sieve_for(destination), guard.policy.actions(destination)
 
+        def counts(place: Place) -> bool:
+            return not arriving or actions[place.type] == "BLOCK"
+
         def find() -> Iterator[Place]:
+            for one in blocks if values else ():
+                yield from filter(counts, block_disclosures(one, sieve))
             for file in files:
-                found = disclosures(file, sieve) if values else ()
-                yield from (place for place in found if not arriving or actions[place.type] == "BLOCK")
+                yield from filter(counts, disclosures(file, sieve) if values else ())
                 yield from injections(file, guard.find_threats, arriving)
 
         found = await run_gate(lambda _: list(islice(find(), MOST_PLACES)), inline=False)
@@ -84,9 +103,9 @@ class Screening:
     async def passed(self, peer: Peer, payload: Any) -> tuple[str, ...]:
         """The types of value that a gated payload still holds.
 
-        Those are the types that the peer's level lets through, and any on a diff's old lines.
+        Those are the types that the peer's level lets through, and any that its code was excused.
         """
-        code = [diff for split in (await _split(payload)).values() for diff in split.diffs]
+        code = [piece for split in (await _split(payload)).values() for piece in split.code]
         return await self._types_in(list(_strings(payload)), self._let_through(peer), code)
 
     async def passed_in_file(self, peer: Peer, payload: Any) -> tuple[str, ...]:
@@ -122,8 +141,10 @@ class Screening:
         places: list[Place] = []
 
         def look(text: str, key: str) -> None:
+            read = text
             if split := splits.get(text):
-                blanks = ("\n" * diff.count("\n") for diff in [*split.diffs, ""])
+                read = split.blocks.text
+                blanks = ("\n" * piece.count("\n") for piece in [*split.code, ""])
                 text = "".join(prose + blank for prose, blank in zip(split.prose, blanks, strict=True))
             # A key is the sender's text too, and may itself be what was found.
             path = key if key.isidentifier() and len(key) < 20 else "payload"
@@ -133,7 +154,7 @@ class Screening:
                 at, line = start + 1, line + text.count("\n", max(at - 1, 0), start)
                 if found.type in verdict.blocked:
                     places.append(Place(path, line, found.type, found.rule))
-            for threat in self._guard.find_threats(text) if verdict.threats else ():
+            for threat in self._guard.find_threats(read) if verdict.threats else ():
                 places.append(Place(path, threat.line, threat.family, threat.rule))
 
         await run_gate(lambda _: map_strings(payload, look), inline=False)
@@ -157,13 +178,13 @@ def _distinct(places: list[Place]) -> tuple[Place, ...]:
     return tuple({(place.path, place.line, place.type): place for place in places}.values())[:MOST_PLACES]
 
 
-async def _split(payload: Any) -> dict[str, diffs.Split]:
-    """The payload's strings that hold a diff."""
-    texts = set(filter(diffs.may_hold_one, _strings(payload)))
+async def _split(payload: Any) -> dict[str, fences.Parts]:
+    """The payload's strings that hold code."""
+    texts = set(filter(fences.may_hold_code, _strings(payload)))
     if not texts:
         return {}
-    splits = await run_gate(lambda _: {text: diffs.split(text) for text in sorted(texts)}, inline=False)
-    return {text: split for text, split in splits.items() if split.diffs}
+    splits = await run_gate(lambda _: {text: fences.split(text) for text in sorted(texts)}, inline=False)
+    return {text: split for text, split in splits.items() if split.code}
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -182,7 +203,7 @@ def _swap(value: Any, pieces: dict[str, list[str]]) -> Any:
     return pieces.get(value, value) if isinstance(value, str) else value
 
 
-def _rejoin(original: Any, cleaned: Any, splits: dict[str, diffs.Split]) -> Any:
+def _rejoin(original: Any, cleaned: Any, splits: dict[str, fences.Parts]) -> Any:
     """The gates keep a payload's shape and order, so the two can be walked side by side."""
     if isinstance(original, dict):
         pairs = zip(original.values(), cleaned.items(), strict=True)
@@ -191,6 +212,6 @@ def _rejoin(original: Any, cleaned: Any, splits: dict[str, diffs.Split]) -> Any:
         return [_rejoin(before, after, splits) for before, after in zip(original, cleaned, strict=True)]
     if isinstance(original, str) and original in splits:
         return "".join(
-            prose + diff for prose, diff in zip(cleaned, [*splits[original].diffs, ""], strict=True)
+            prose + code for prose, code in zip(cleaned, [*splits[original].code, ""], strict=True)
         )
     return cleaned

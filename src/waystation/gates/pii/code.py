@@ -20,6 +20,7 @@ class Exemption(WithExamples):
     types: str
     value: str = ""
     line: str = ""
+    made_up: bool = False
 
 
 class CodeFile(DataFile):
@@ -38,21 +39,33 @@ def in_code(text: str, findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if not _is_exempt(text, finding)]
 
 
+def is_made_up(text: str, finding: Finding) -> bool:
+    """Whether the value is nobody's, even if `text` turns out to be data about people and not code."""
+    return _is_listed(text, finding, (one for one in _data().exemptions if one.made_up))
+
+
 def _is_exempt(text: str, finding: Finding) -> bool:
-    value = text[finding.start : finding.end]
-    lead = text[max(finding.start - _LINE_LOOKBACK, 0) : finding.start].rpartition("\n")[2]
     if finding.type in ("name", "address", "phone") and finding.is_weak:
         return True
     is_built_in_name = finding.type == "name" and finding.rule.startswith("name_")
-    if is_built_in_name and not _holds(lead, _data().name_label):
+    if is_built_in_name and not _holds(_lead(text, finding), _data().name_label):
         return True
+    return _is_listed(text, finding, _data().exemptions)
+
+
+def _is_listed(text: str, finding: Finding, exemptions: Iterable[Exemption]) -> bool:
+    value, lead = text[finding.start : finding.end], _lead(text, finding)
     if finding.type == "ip_address" and _is_private(value):
         return True
     return any(
         _holds(value, exemption.value) or _holds(lead + value, exemption.line)
-        for exemption in _data().exemptions
+        for exemption in exemptions
         if finding.type in exemption.types.split()
     )
+
+
+def _lead(text: str, finding: Finding) -> str:
+    return text[max(finding.start - _LINE_LOOKBACK, 0) : finding.start].rpartition("\n")[2]
 
 
 def _is_private(address: str) -> bool:

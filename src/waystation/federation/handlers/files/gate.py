@@ -11,7 +11,7 @@ from waystation.federation.branches import texts
 from waystation.federation.branches.attachments import unpack
 from waystation.federation.branches.patch import WINDOW, check, new_names
 from waystation.federation.branches.texts import NewText
-from waystation.federation.delivery.code import Code
+from waystation.federation.delivery.code.checks import Code
 from waystation.federation.delivery.inbox import Place
 from waystation.federation.delivery.screening import MOST_PLACES, Screening
 from waystation.federation.peers.registry import Peer

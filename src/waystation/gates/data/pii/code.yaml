@@ -17,14 +17,22 @@ name_label: |-
     |patient|customer|guest|姓名|联系人|收件人|收货人|持卡人|户名)\W{1,6}$
 
 # A finding of one of `types` is dropped if `value` is found in it, or `line` in its line up to its end.
+# Those that are `made_up` also hold in a message's code blocks, which may be anything that was fenced.
 # In an example, «» marks a finding in prose: one to drop in `match`, and one to keep in `no_match`.
 exemptions:
+  - name: reserved_domain
+    made_up: true
+    types: email
+    value: '\.(?:example|test|invalid|localhost)$'
+    match: ['«ann@shop.test»']
+    no_match: ['«ann@test.corp.io»']
+
   - name: example_domain
     types: email
     value: |-
       [@.](?:example\w*|(?:my|your|some)?(?:domain|company|host|site)|test|foo|bar|baz|foobar|acme|email)
-        \.(?:\w+|co\.\w\w)$|\.(?:example|test|invalid|localhost|local|localdomain|internal|tld)$
-    match: ['to = "«ann@example.com»"', '«ann@mail.example.co.uk»', '«ann@shop.test»']
+        \.(?:\w+|co\.\w\w)$|\.(?:local|localdomain|internal|tld)$
+    match: ['to = "«ann@example.com»"', '«ann@mail.example.co.uk»', '«ann@shop.internal»']
     no_match: ['to = "«ann.berg@gmail.com»"', '«ann@example.com.mailbox.org»']
 
   - name: nobodys_mailbox
@@ -45,12 +53,14 @@ exemptions:
     no_match: ['notify("«ann.berg@gmail.com»")']
 
   - name: example_ip_address
+    made_up: true
     types: ip_address
     value: '^(?:1\.2\.3\.\d+|2\.3\.4\.5|3\.4\.5\.6|4\.3\.2\.1|5\.6\.7\.8|(\d+)\.\1\.\1\.\d+)$|dead|beef'
     match: ['host = "«1.2.3.4»"', 'host = "«9.9.9.9»"']
     no_match: ['host = "«81.2.69.142»"']
 
   - name: example_phone
+    made_up: true
     types: phone
     value: '555\D{0,2}\d{4}$|1\D{0,2}2\D{0,2}3\D{0,2}4\D{0,2}5\D{0,2}6|(\d)(?:\D?\1){6}'
     match: ['phone = "«800-555-1212»"', 'phone = "«(123) 456-7890»"']
@@ -63,10 +73,17 @@ exemptions:
     no_match: ['address="«48 Larkspur Avenue»"']
 
   # A single word in Latin script identifies nobody.
-  - name: example_name
+  - name: single_name
     types: name
-    value: '^[^\s\u3400-\u9fff]+$|^(?:john|jane|joe) (?:doe|smith|bloggs)$|^(?:张三|李四|王五)$'
-    match: ['first_name = "«David»"', 'full_name = "«Jane Doe»"']
+    value: '^[^\s\u3400-\u9fff]+$'
+    match: ['first_name = "«David»"']
+    no_match: ['customer_name = "«Maria Lopez»"']
+
+  - name: example_name
+    made_up: true
+    types: name
+    value: '^(?:john|jane|joe) (?:doe|smith|bloggs)$|^(?:张三|李四|王五)$'
+    match: ['full_name = "«Jane Doe»"']
     no_match: ['customer_name = "«Maria Lopez»"', '# 姓名：«王建国»']
 
   # A digest in a lock file looks random, and a run of its digits may look like a number of any kind.

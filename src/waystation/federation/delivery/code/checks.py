@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from waystation.federation.delivery.inbox import Place
 from waystation.gates.engine.findings import Finding
-from waystation.gates.pii.code import in_code
+from waystation.gates.pii.code import in_code, is_made_up
 from waystation.gates.policy import OWN_KEY
 from waystation.gates.sieve import Sieve
 
@@ -39,6 +39,26 @@ class Code(NamedTuple):
         )
 
 
+class Blocks(NamedTuple):
+    """A text with its diffs blanked, and which of its lines are in Markdown code blocks."""
+
+    text: str
+    fenced: frozenset[int]
+
+
+def block_disclosures(blocks: Blocks, sieve: Sieve) -> Iterator[Place]:
+    """Gates 1 and 2. Any text can be fenced, so a block is excused only the values that are nobody's.
+
+    The whole text is read, so that a value has the same context as it would have with no fence.
+    """
+    text = blocks.text
+    ends = list(accumulate(len(line) + 1 for line in text.split("\n")))
+    for finding in sieve.find(text)[0] if blocks.fenced else ():
+        inside = blocks.fenced.intersection(_lines_of(finding, ends))
+        if inside and not is_made_up(text, finding):
+            yield Place("code block", min(inside) + 1, finding.type, finding.rule)
+
+
 def disclosures(code: Code, sieve: Sieve) -> Iterator[Place]:
     """Gates 1 and 2. A value that the peer has already is no disclosure, unless it is our own key."""
     new = code.new or ""
@@ -54,7 +74,7 @@ def disclosures(code: Code, sieve: Sieve) -> Iterator[Place]:
     lines, old_lines = new.split("\n"), _line_set(code.old)
     ends = list(accumulate(len(line) + 1 for line in lines))
     for finding in found:
-        spanned = range(bisect_right(ends, finding.start), bisect_right(ends, finding.end - 1) + 1)
+        spanned = _lines_of(finding, ends)
         added = [index for index in spanned if lines[index].removesuffix("\r") not in old_lines]
         if finding.type == OWN_KEY or (added and new[finding.start : finding.end] not in code.old):
             yield code.place((added or spanned)[0], finding.type, finding.rule)
@@ -85,6 +105,10 @@ def injections(code: Code, find: FindThreats, arriving: bool) -> Iterator[Place]
 
 def _find(text: str, sieve: Sieve) -> list[Finding]:
     return in_code(text, sieve.find(text)[0]) if text else []
+
+
+def _lines_of(finding: Finding, ends: list[int]) -> range:
+    return range(bisect_right(ends, finding.start), bisect_right(ends, finding.end - 1) + 1)
 
 
 def _line_set(text: str) -> set[str]:

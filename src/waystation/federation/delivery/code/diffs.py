@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from waystation.federation.delivery.code import Code
+from waystation.federation.delivery.code.checks import Code
 
 _SIGN = re.compile(r"^(?:@@|diff --(?:git|cc) )", re.MULTILINE)
 _HUNK = re.compile(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
