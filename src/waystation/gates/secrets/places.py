@@ -10,7 +10,9 @@ from waystation.gates.engine.scanner import from_utf8
 from waystation.gates.secrets.shape import is_example, is_expression, is_keylike, is_mixed, wordiness
 from waystation.gates.secrets.values import Place, could_be_secret
 
-_EXAMPLE_HOST = re.compile(r"(?:localhost|127\.0\.0\.1|(?:[\w.-]+\.)?example\.(?:com|org))(?:[:/?]|$)")
+_EXAMPLE_HOST = re.compile(
+    r"(?:localhost|host(?:name)?|127\.0\.0\.1|(?:[\w.-]+\.)?example\.(?:com|org))(?:[:/?]|$)"
+)
 _ENTRY_END = re.compile(rb"""[\r\n\0"']|\\[rn"]| +>|\Z""")
 
 

@@ -189,6 +189,7 @@ rules:
       - 'postgres://app@db/shop'
       - 'mysql://myuser:mypass@localhost/shop'
       - 'postgres://app:app@localhost/app'
+      - 'redis://:password@hostname:port/db_number'
 
   - name: aws-secret
     type: aws_key
