@@ -81,6 +81,7 @@ def main():
     parser.add_argument("--seconds", type=int, default=60, help="for each target")
     parser.add_argument("--replay", type=Path, help="run this one input")
     options = parser.parse_args()
+    sys.stdout.reconfigure(errors="backslashreplace")  # a finding's message may hold half a character
     is_one = len(options.targets) == 1
     with atheris.instrument_imports(include=["waystation"] if is_one and not options.replay else ["nothing"]):
         from targets import TARGETS

@@ -126,6 +126,17 @@ def test_litellms_includes_orders_and_unset_variables(run, user):
     assert route("any") == [{"lab/early": 1}, {"lab/late": 1}]
 
 
+def test_a_key_in_place_of_an_address_is_not_taken_for_a_host(run, key, user):
+    listed = [
+        {"model_name": name, "litellm_params": {"model": "openai/m", "api_base": base, "api_key": "k"}}
+        for name, base in (("swapped", "os.environ/RELAY_KEY"), ("right", "http://lab.test/v1"))
+    ]
+    (user / "top.yaml").write_text(yaml.safe_dump({"model_list": listed}), "utf-8")
+    said = run("import", "top.yaml", "--yes")
+    assert "does not begin with https://" in said["notCarried"][0] and key.lower() not in str(said).lower()
+    assert list(load(None, os.environ).settings.providers) == ["lab"]
+
+
 @pytest.mark.parametrize("failover", [(), ("b", "c")])
 def test_cc_switchs_current_providers(run, key, user, failover):
     install("cc-switch.json", key, user, failover)

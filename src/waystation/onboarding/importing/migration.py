@@ -73,6 +73,8 @@ class Migration:
         auth: str | None = None,
     ) -> str:
         """Its name here. One with the same address and keys is used again. Raises Skipped."""
+        if ":" not in url:  # it may be a key in the wrong field, which must not become a host's name
+            raise Skipped("Its address does not begin with https:// or http://.")
         try:
             url, hinted = base_url(url)
         except Refusal as refusal:
