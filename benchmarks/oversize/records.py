@@ -114,6 +114,12 @@ TRIALS = [
         prepare=lambda bench: bench.federate(bench.node),
     ),
     Trial(
-        "Records that cannot be written", "calls", unwritable, 2000, 21_000, "Nothing more can be recorded"
+        "Records that cannot be written",
+        "calls",
+        unwritable,
+        19_000,
+        21_000,
+        "Nothing more can be recorded",
+        True,
     ),
 ]

@@ -11,6 +11,7 @@ from waystation.cli.derived import command, parameters
 from waystation.cli.output import json_option, print_csv, print_json, print_table, say
 from waystation.cli.output import report as print_report
 from waystation.cli.router.usage import as_recorded, own_zone
+from waystation.errors import Refusal
 from waystation.operations.records.report import MakeReport, ShowReportKey, SignReport
 from waystation.reporting import tables
 
@@ -68,7 +69,9 @@ def verify(file: BinaryIO, public_key: str | None, as_json: bool) -> None:
     """Check that a signed report is as it was made. Exits 1 if it is not."""
     from waystation.reporting.signature import check
 
-    check(file.read(LARGEST_REPORT), trusted := public_key or control.run(ShowReportKey()))
+    if len(data := file.read(LARGEST_REPORT + 1)) > LARGEST_REPORT:
+        raise Refusal("INVALID_ARGUMENT", f"{file.name} is over 256 MB. Make a report of a shorter period.")
+    check(data, trusted := public_key or control.run(ShowReportKey()))
     print_report({"ok": True, "publicKey": trusted}, as_json, f"It is unaltered, and signed by {trusted}.")
 
 
