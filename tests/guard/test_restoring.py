@@ -161,6 +161,8 @@ def test_text_that_moves_between_documents_is_neither_blanked_nor_given_the_valu
         restored(guide, file_path="docs/login.md", content=f"PW={X}")
     with pytest.raises(Correction, match=r"docs/guide\.md"):  # a sample may be a word that code uses too
         restored([*guide, *read(file_path="app/login.py")], file_path="docs/login.md", content=X)
+    with pytest.raises(Correction, match="in a document"):
+        restored([*guide, *read(file_path="docs/a.md")], file_path="docs/login.md", content=X)
     assert restored([*guide, *ENV], file_path="docs/login.md", content=X)["content"] == BLANK
     assert restored(guide, command=f"git commit -m {X}")["command"] == f"git commit -m {BLANK}"
 

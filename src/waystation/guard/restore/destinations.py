@@ -126,8 +126,9 @@ def blanks(destination: Destination, placeholder: str, origins: Callable[[], Col
         documents = [path for path in came_from if kind_of(path) == "published"]
         if documents and MESSAGE not in kinds and "private" not in map(kind_of, came_from):
             # A blank would spoil a sample, and the value itself may be a real one from private notes.
+            source = documents[0] if len(documents) == 1 else "a document"
             raise Correction(
-                f"{placeholder} stands for a value in {min(documents)} that may be a real secret. To move "
+                f"{placeholder} stands for a value in {source} that may be a real secret. To move "
                 f"that text to {published[0]} as it is, use a command that does not name the value, such as "
                 "mv, or sed with line numbers. Otherwise write a made-up example."
             )
