@@ -263,6 +263,14 @@ def test_a_peers_files_cannot_become_a_command_workers_program(two, cleanup, tmp
     assert done["make"]["failure"]["code"] == "TRUST_TOO_LOW"
 
 
+def test_names_count_in_attached_records_and_not_in_attached_code(two, tmp_path):
+    rows = "host,name\n192.168.1.10,Jane Doe\n192.168.1.11,Maria Gonzalez\n"
+    write(tmp_path, {"people.csv": rows, "band.py": 'band = ["Paul McCartney"]\n'})
+    held = two.delegate("pass", "--attach", "people.csv", "--attach", "band.py", worker="bare", cwd=tmp_path)
+    assert (held["error"], held["findings"]) == ("HELD", [{"path": "people.csv", "line": 3, "type": "name"}])
+    two.ana.call("federation.dismiss", messageIds=[held["id"]])
+
+
 def test_a_large_attachment_crosses_a_link_that_drops(two, tmp_path):
     data = b"\0" + random.Random(0).randbytes(52 << 20)
     write(tmp_path, {"big.bin": data})

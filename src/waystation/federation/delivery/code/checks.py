@@ -29,6 +29,7 @@ class Code(NamedTuple):
     numbers: Sequence[int] = ()  # of the lines of `new`, unless they run from 1
     # In a pasted diff the old text travels too, and the peer may not have it. These are its lines' numbers.
     old_numbers: Sequence[int] = ()
+    is_data: bool = False  # records or prose, of which only made-up values are excused
 
     def place(self, index: int, type: str, rule: str) -> Place:
         return Place(
@@ -62,7 +63,7 @@ def block_disclosures(blocks: Blocks, sieve: Sieve) -> Iterator[Place]:
 def disclosures(code: Code, sieve: Sieve) -> Iterator[Place]:
     """Gates 1 and 2. A value that the peer has already is no disclosure, unless it is our own key."""
     new = code.new or ""
-    found = _find(new, sieve)
+    found = _find(new, sieve, code.is_data)
     if code.old_numbers:
         old, at, line = code._replace(numbers=code.old_numbers), 0, 0
         for finding in _find(code.old, sieve):
@@ -103,8 +104,9 @@ def injections(code: Code, find: FindThreats, arriving: bool) -> Iterator[Place]
         yield from (code.place(threat.line - 1, threat.family, threat.rule) for threat in sure)
 
 
-def _find(text: str, sieve: Sieve) -> list[Finding]:
-    return in_code(text, sieve.find(text)[0]) if text else []
+def _find(text: str, sieve: Sieve, is_data: bool = False) -> list[Finding]:
+    found = sieve.find(text)[0] if text else []
+    return [one for one in found if not is_made_up(text, one)] if is_data else in_code(text, found)
 
 
 def _lines_of(finding: Finding, ends: list[int]) -> range:

@@ -1,6 +1,6 @@
 """Takes what is new in a patch, and all of each attachment, through the gates. Nothing is rewritten."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from waystation.federation.delivery.code.checks import Code
 from waystation.federation.delivery.inbox import Place
 from waystation.federation.delivery.screening import MOST_PLACES, Screening
 from waystation.federation.peers.registry import Peer
+from waystation.gates.pii.code import is_code
 from waystation.slices import in_slices
 from waystation.store.federation.bundles import Direction
 
@@ -45,19 +46,21 @@ class FileGate:
         return await self._scan(*await in_slices(read, len(patch) * _READING_COST))
 
     async def attachments(self, bundle: bytes) -> Scan:
-        def read() -> tuple[Iterable[NewText], list[str]]:
+        def read() -> tuple[Iterable[NewText], list[str], set[str]]:
             files = unpack(bundle) if bundle else []
             pieces = (piece for file in files for piece in texts.of_file(file.path, file.data))
             unscanned = [file.path for file in files if not texts.is_text(file.data)]
-            return chain(pieces, _names(file.path for file in files)), unscanned
+            data = {file.path for file in files if not is_code(file.path)}
+            return chain(pieces, _names(file.path for file in files)), unscanned, data
 
         return await self._scan(*await in_slices(read, len(bundle) * _READING_COST))
 
-    async def _scan(self, pieces: Iterable[NewText], unscanned: list[str]) -> Scan:
+    async def _scan(self, pieces: Iterable[NewText], unscanned: list[str], data: Container[str] = ()) -> Scan:
+        """`data` holds the paths of the files that are not code."""
         found: dict[Place, str] = {}
         next_batch = partial(next, _batches(pieces), None)
         while len(found) < MOST_PLACES and (batch := await in_slices(next_batch)):
-            code = [Code(piece.path, piece.text, piece.old) for piece in batch.values()]
+            code = [Code(one.path, one.text, one.old, is_data=one.path in data) for one in batch.values()]
             places = await self._screening.code(self._peer, code, self._direction, self._values)
             lines = {path: batch[path].text.split("\n") for path in {one.path for one in places}}
             for place in places:
