@@ -3,10 +3,12 @@
 import asyncio
 import json
 import secrets
+import time
 
 from support.provider import MODEL
 
 from soaking.cases import Case, Unserved
+from waystation.config.watch import GROWING_SECONDS
 
 NOTICED = 2  # seconds in which the daemon reads a new file
 
@@ -50,6 +52,8 @@ async def edit(soak, number):
 
 async def _expect_key(soak, name, key):
     """A name with no route of its own goes to the default, which its provider's key tells apart."""
+    if soak.outages.struck(time.monotonic()):  # the command may not have reached the daemon, to wait for it
+        await asyncio.sleep(NOTICED + GROWING_SECONDS)
     await soak.send(case := Case(name, upstream="unlisted"))
     if not case.answers:
         raise Unserved(case)
