@@ -1,6 +1,7 @@
 """Two replicas on PostgreSQL, behind the nginx example of docs/team.md."""
 
 import asyncio
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -167,3 +168,22 @@ def test_a_copied_store_carries_on_in_postgresql(postgres, new_node, provider):
     assert len(node.call("memory.search", query="Fridays")["results"]) == 2
     assert node.call("federation.status")["nodeId"] == node_id
     assert node.call("audit.verify")["ok"]
+
+
+@pytest.mark.parametrize("own", [{}, {"secret": "a passphrase"}])
+def test_a_copy_leaves_the_old_store_as_it_was(postgres, new_node, provider, own):
+    config = provider.config(**PRICED)
+    node = new_node(config | {"store": own}).start()
+    ask(node, node.call("keys.create", name="ana")["key"])
+    node.stop()
+
+    def contents():
+        with closing(sqlite3.connect(node.home / "store.db")) as connection:
+            return (node.home / "store.key").read_bytes(), list(connection.iterdump())
+
+    before = contents()
+    node.configure(config | {"store": {"url": postgres.new_database(), "secret": "a passphrase"}})
+    assert node.json("store", "copy")["copied"]["ledger"] == 1
+    assert contents() == before
+    node.configure(config | {"store": own})
+    assert node.json("usage")["requests"] == 1

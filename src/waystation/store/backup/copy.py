@@ -12,7 +12,7 @@ from waystation.store import tables
 from waystation.store.db import facts, keyring
 from waystation.store.db.database import Transaction
 from waystation.store.db.sqlite import Sqlite
-from waystation.store.store import SQLITE_FILE, Store, open_database
+from waystation.store.store import KEY_FILE, SQLITE_FILE, Store, open_database
 
 
 async def copy_to_team(folder: Path, settings: Settings, url: str) -> dict[str, int]:
@@ -21,8 +21,10 @@ async def copy_to_team(folder: Path, settings: Settings, url: str) -> dict[str, 
     if not file.exists():
         raise Refusal("NOTHING_TO_COPY", f"There is no store at {file}. A new team needs no copy.")
     passphrase = keyring.team_passphrase(settings.store.secret)
+    # The passphrase is the team's. Given to a store that has none, it would encrypt that store's key.
+    own = passphrase if keyring.is_encrypted(folder / KEY_FILE) else None
     # Opening it brings its schema up to date, and writes what a dead daemon left in the journal.
-    source = await Store.open(folder, replace(settings, store=replace(settings.store, url=None)))
+    source = await Store.open(folder, replace(settings, store=replace(settings.store, url=None, secret=own)))
     await source.close()
 
     def copy(tx: Transaction) -> dict[str, int]:

@@ -69,6 +69,10 @@ async def open_keyring(db: Database, file: Path | None, passphrase: str | None) 
     return await db.read(load_if_complete) or await db.run(complete)
 
 
+def is_encrypted(file: Path) -> bool:
+    return file.exists() and file.read_bytes().startswith(b"scrypt:")
+
+
 def change_passphrase(tx: Transaction, file: Path | None, old: str, new: str | None) -> None:
     if (keyring := _load(tx, file, old)) is not None:
         save(tx, file, keyring, new)
