@@ -85,3 +85,17 @@ def test_the_system_proxy_is_used_unless_the_host_is_exempt(configured):
         NO_PROXY=".near.invalid",
     )
     assert [p.proxy for p in config.providers.values()] == ["http://proxy.invalid", None, None, None]
+
+
+def test_a_second_account_takes_neither_the_key_nor_the_bare_ids_of_the_first(configured):
+    text = """
+    providers:
+      work: {base_url: "https://api.deepseek.com"}
+      relay: {base_url: "https://api.deepseek.com.invalid/v1"}
+      deepseek:
+    model_mapping: {default: deepseek-flash}
+    """
+    config = configured(text, DEEPSEEK_API_KEY="first")
+    assert names(config.route("default")[0]) == [["deepseek/deepseek-flash"]]
+    work, relay = (config.sources[name].target("deepseek-flash") for name in ("work", "relay"))
+    assert work.model.price and not work.provider.keys and not relay.model.price

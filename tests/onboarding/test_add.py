@@ -183,3 +183,23 @@ def test_a_local_default_that_is_kept_does_not_pass_to_a_vendor_when_it_stops(
 def test_the_vendors_are_listed_outside_a_terminal_too(run):
     with pytest.raises(Refusal, match="deepseek, qwen"):
         run("add")
+
+
+@pytest.mark.parametrize(
+    ("vendor", "endpoint", "address"),
+    [
+        ("kimi", "china", "api.moonshot.cn/v1"),
+        ("glm", "china-plan", PLAN),
+        ("openai", "global", "api.openai.com/v1"),
+    ],
+)
+def test_a_second_account_is_known_as_well_as_the_first(run, vendors, key, vendor, endpoint, address):
+    vendors.accounts[address] = {"first": None, key: None}
+    model = run("add", vendor, "--endpoint", endpoint, input="first")["model"].partition("/")[2]
+    run("add", vendor, "--endpoint", endpoint, "--name", "other", input=key)
+    first, second = target(f"{vendor}/{model}"), target(f"other/{model}")
+    assert second.model == first.model and second.model.context_window
+    assert (second.model.price is None) == ("plan" in endpoint)
+    assert (second.provider.protocol, second.provider.keys) == (first.provider.protocol, (key,))
+    assert second.name in [entry["id"] for entry in run("models")["models"]]
+    assert target().name == target(model).name == first.name

@@ -4,7 +4,7 @@ from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
 from waystation.catalog.lookup import vendors
-from waystation.catalog.vendor import Vendor
+from waystation.catalog.vendor import Endpoint, Vendor
 from waystation.conversation.request import DialectName
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -22,6 +22,17 @@ def vendor_at(base_url: str, named: Vendor | None) -> Vendor | None:
         return any(fnmatchcase(url.hostname or "", glob) for glob in globs)
 
     return named or next(filter(is_at, vendors().values()), None)
+
+
+def hosted_at(base_url: str) -> tuple[str, Endpoint] | None:
+    """The vendor and the endpoint that have this very address. A local one may be any program's."""
+    known = (
+        (name, endpoint)
+        for name, vendor in vendors().items()
+        for endpoint in vendor.endpoints.values()
+        if endpoint.region != "local" and base_url.rstrip("/") in endpoint.urls.values()
+    )
+    return next(known, None)
 
 
 def protocol_at(base_url: str, vendor: Vendor | None) -> DialectName | None:

@@ -245,7 +245,8 @@ class Config:
     def _provider_of(self, model_id: str) -> str:
         """For a bare id: the one provider that lists it, or else the only provider."""
         listed = [name for name, source in self._defaults.items() if model_id in source.settings.models]
-        known = [name for name, source in self._defaults.items() if _in_catalog(source.vendor, model_id)]
+        # A second account of a vendor does not make the ids of the first ambiguous.
+        known = [name for name in self._defaults if name in vendors() and _in_catalog(name, model_id)]
         able = listed or known or list(self._defaults)
         if len(able) != 1 and "/" in model_id and not (listed or known):
             provider = model_id.partition("/")[0]
@@ -324,6 +325,6 @@ def _is_made_by(vendor: Vendor, model_id: str) -> bool:
     return vendor.makes(model_id) and set(model_id).isdisjoint(":/")
 
 
-def _in_catalog(vendor: str | None, model_id: str) -> bool:
+def _in_catalog(vendor: str, model_id: str) -> bool:
     listed = listing(vendor)
     return any(model_id in names for names in (model_names(vendor), listed.aliases, listed.retired))

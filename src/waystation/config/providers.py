@@ -11,7 +11,7 @@ from waystation.catalog.lookup import describe, listing, vendors
 from waystation.catalog.model import Model
 from waystation.catalog.vendor import Endpoint, Fields, Vendor
 from waystation.client_setup import KEY_PREFIX
-from waystation.config.addresses import LOOPBACK, completed, protocol_at, vendor_at
+from waystation.config.addresses import LOOPBACK, completed, hosted_at, protocol_at, vendor_at
 from waystation.config.document import Misplaced, Place, typed
 from waystation.config.routes import Provider, Target
 from waystation.config.settings import ProviderSettings, Retry
@@ -57,7 +57,6 @@ class Source:
                 place, f"The catalog has no {protocol} address for this name. {advice} `base_url`."
             )
         elsewhere = host_of(base_url, (*place, "base_url")) not in LOOPBACK
-        hosted = self.vendor and endpoint.region != "local"
         is_usual = any(base_url.startswith(url) for url in endpoint.urls.values())
         if settings.proxy not in (None, "direct"):
             host_of(str(settings.proxy), (*place, "proxy"))
@@ -65,6 +64,13 @@ class Source:
         if not keys and endpoint.variables and not settings.base_url:
             raise Misplaced(place, f"It has no key. Set {endpoint.variables[0]}, or `api_key`.")
         _check(name, base_url, keys, settings.headers)
+        auth = settings.auth or (vendor.auth if self.vendor else "")
+        origins = _origins(written_keys, settings, endpoint, environ)
+        # A second account gets what the catalog knows of its address, but never the first one's key.
+        if not self.vendor and (account := hosted_at(base_url)):
+            self.vendor, endpoint = account
+            vendor = vendors()[self.vendor]
+        hosted = self.vendor and endpoint.region != "local"
         self.default_model = (
             next(iter(settings.models), None) or endpoint.default_model or vendor.default_model
         )
@@ -73,7 +79,7 @@ class Source:
             base_url=base_url,
             protocol=protocol,
             keys=keys,
-            auth=settings.auth or (vendor.auth if self.vendor else ""),
+            auth=auth,
             headers=settings.headers,
             proxy=None if settings.proxy == "direct" else settings.proxy or proxy_for(base_url, environ),
             timeout=settings.timeout,
@@ -83,7 +89,7 @@ class Source:
             region=settings.region or (None if vendor.local and elsewhere else endpoint.region),
             local_server=server if server and server.local and not hosted else None,
             endpoint=next((t for t, e in vendor.endpoints.items() if e is endpoint and is_usual), None),
-            key_origins=_origins(written_keys, settings, endpoint, environ),
+            key_origins=origins,
         )
         if self.provider.auth == "bearer" and any(key.lower().startswith("bearer ") for key in keys):
             raise Misplaced((*place, "api_key"), "Leave out `Bearer`, which is added to it.")

@@ -55,10 +55,7 @@ def own_search(source: Source) -> SearchTarget | None:
     provider = source.provider
     for service in search_services().values() if provider.keys else ():
         endpoints = [vendors()[service.vendor or ""].endpoints[name] for name in service.endpoints]
-        if any(
-            endpoint is source.endpoint if source.vendor else provider.base_url in endpoint.urls.values()
-            for endpoint in endpoints
-        ):
+        if any(endpoint is source.endpoint for endpoint in endpoints):
             url = urlsplit(provider.base_url)._replace(path=service.path, query="").geturl()
             keys, proxy, region = provider.keys, provider.proxy, provider.region
             return SearchTarget(

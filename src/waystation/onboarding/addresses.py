@@ -45,7 +45,9 @@ class Address(NamedTuple):
         else:
             auth = self.auth or (vendor.auth if vendor and name != self.vendor else None)
             auth = None if auth == "bearer" and self.protocol != "messages" else auth
-            entry = {"base_url": self.url, "protocol": self.protocol, "auth": auth}
+            # A written protocol would also bind the vendor's models that need another.
+            protocol = None if self.endpoint and self.protocol == "chat" else self.protocol
+            entry = {"base_url": self.url, "protocol": protocol, "auth": auth}
         return {setting: value for setting, value in entry.items() if value}
 
 
