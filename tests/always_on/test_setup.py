@@ -96,3 +96,20 @@ def test_a_real_client_then_needs_no_launcher(loopback_only, gateway, provider, 
     )
     assert done.returncode == 0 and "Hello." in done.stdout, done.stdout + done.stderr
     assert provider.requests
+
+
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+def test_a_projects_way_around_the_gateway_is_named_with_its_fix(gateway, user, name):
+    project = user / "project"
+    file = project / ".claude" / name
+    file.parent.mkdir(parents=True)
+
+    def said(url, *command):
+        file.write_text(json.dumps({"env": {"ANTHROPIC_BASE_URL": url}}))
+        done = gateway.run(*command, cwd=project, env=dict.fromkeys(("HOME", "USERPROFILE"), str(user)))
+        return " ".join((done.stdout + done.stderr).split())
+
+    for command in (("setup", "claude"), ("doctor",)):
+        warned = said("http://other.invalid", *command)
+        assert f"env.ANTHROPIC_BASE_URL in {file}" in warned and "Remove it from that file" in warned
+        assert "bypass" not in said(gateway.url, *command)

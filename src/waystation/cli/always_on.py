@@ -9,6 +9,8 @@ from waystation.always_on import service as login_service
 from waystation.always_on import setup as client_settings
 from waystation.cli.launchers import ignore_profiles_option
 from waystation.cli.output import json_option, print_json, report, say
+from waystation.doctor.clients import check_project
+from waystation.launch.settings_file import SettingsFile
 
 
 @click.group()
@@ -71,3 +73,6 @@ def setup(client: str, undo: bool, ignore_profiles: bool, as_json: bool) -> None
         say(f"{path} now points at the gateway. It holds a key, so do not share it.")
         say(f"The backup is {backup}. `waystation setup {client} --undo` takes this back.")
         say("The daemon has to be running: `waystation service install` starts it at login.")
+    if path and client == "claude" and not undo:
+        for check in check_project(SettingsFile(path).get(["env", "ANTHROPIC_BASE_URL"]), os.environ):
+            say(f"Warning: {check.message} {check.fix}".strip(), err=True)

@@ -32,17 +32,17 @@ def check_clients(url: str | None, environ: Mapping[str, str]) -> Iterator[Check
             yield Check("ok", name, f"Installed at {program}.")
         else:
             yield Check("warning", name, "It is not on PATH.", f"To use it: npm install -g {PACKAGES[name]}")
-    project = (Path.cwd() / ".claude" / name for name in ("settings.json", "settings.local.json"))
-    files = [("claude", path) for path in dict.fromkeys((claude_settings(environ), *project))]
-    for name, path in (*files, ("codex", codex.settings_file(environ))):
-        try:
-            settings = SettingsFile(path).document
-        except Refusal as refusal:
-            yield Check("warning", name, refusal.message)
-            continue
-        if key := _claude_bypass(settings, url) if name == "claude" else _codex_bypass(settings):
-            message = f"{key} in {path} makes it bypass the gateway, unless `waystation {name}` starts it."
-            yield Check("warning", name, message, f"Remove it, or run `waystation setup {name}`.")
+    for name, path in (("claude", claude_settings(environ)), ("codex", codex.settings_file(environ))):
+        yield from _check_file(name, path, url, f"Remove it, or run `waystation setup {name}`.")
+    yield from check_project(url, environ)
+
+
+def check_project(url: str | None, environ: Mapping[str, str]) -> Iterator[Check]:
+    """Claude Code's settings in the working directory, which win over those that `setup` writes."""
+    fix = "Remove it from that file, which wins over the one that `waystation setup` writes."
+    for name in ("settings.json", "settings.local.json"):
+        if (path := Path.cwd() / ".claude" / name).resolve() != claude_settings(environ).resolve():
+            yield from _check_file("claude", path, url, fix)
 
 
 def check_stranded() -> Iterator[Check]:
@@ -53,6 +53,17 @@ def check_stranded() -> Iterator[Check]:
         )
         fix = f"Run `waystation service install`, or `waystation setup {name} --undo`."
         yield Check("problem", name, message, fix)
+
+
+def _check_file(client: str, path: Path, url: str | None, fix: str) -> Iterator[Check]:
+    try:
+        settings = SettingsFile(path).document
+    except Refusal as refusal:
+        yield Check("warning", client, refusal.message)
+        return
+    if key := _claude_bypass(settings, url) if client == "claude" else _codex_bypass(settings):
+        message = f"{key} in {path} makes it bypass the gateway, unless `waystation {client}` starts it."
+        yield Check("warning", client, message, fix)
 
 
 def _claude_bypass(settings: Mapping[str, Any], url: str | None) -> str | None:
