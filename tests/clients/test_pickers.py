@@ -7,7 +7,7 @@ import time
 import pytest
 from support.clients import Claude, Codex
 from support.provider import Reply
-from support.terminal import in_terminal
+from support.terminal import drawn_rows, in_terminal
 from support.waiting import wait_until
 
 
@@ -51,7 +51,12 @@ def enter(terminal, line, then):
 
 def press(terminal, key, then):
     terminal.shown = b""
-    terminal.press_until(key, lambda: then.replace(" ", "") in terminal._screen())
+    terminal.press_until(key, lambda: terminal.shows(then))
+
+
+def test_a_row_that_is_drawn_in_parts_is_read_whole():
+    output = b"\x1b[9;3HThe first one\x1b[34;1H\x1b[2mesc to interrupt\x1b[9;17Hhere."
+    assert drawn_rows(output) == ["Thefirstonehere.", "esctointerrupt"]
 
 
 def test_claude_switches_provider_and_only_its_session_remembers(claude, node, second):
@@ -89,12 +94,13 @@ def test_claude_saves_no_name_of_the_gateways_when_the_present_model_is_picked(c
         wait_until(lambda: "model" not in json.loads(settings.read_text()), timeout=15)
 
 
-def test_codex_switches_provider_until_the_next_use(tmp_path, node, second):
+@pytest.mark.parametrize("prompt", ["Who is there?", "hello"])  # one word could be a subcommand
+def test_codex_switches_provider_until_the_next_use(tmp_path, node, second, prompt):
     codex = Codex(tmp_path)
     own = Codex.QUIET + f'[projects."{codex.work}"]\ntrust_level = "trusted"\n'
     settings = codex.write_settings(".codex/config.toml", own)
 
-    with in_terminal(codex, node, "-s", "workspace-write", "Who is there?") as terminal:
+    with in_terminal(codex, node, "-s", "workspace-write", prompt) as terminal:
         terminal.expect("The first one here.")
         enter(terminal, "/model", "esc back")
         listed = terminal._screen()
@@ -110,3 +116,8 @@ def test_codex_switches_provider_until_the_next_use(tmp_path, node, second):
     assert codex.run(node, "A new one.").text == "The second one here."
     assert node.json("use", "large")["model"] == "one/large"
     assert codex.run(node, "Another.").text == "The first one here."
+
+
+def test_a_subcommand_of_codex_is_not_taken_for_a_prompt(tmp_path, node):
+    with in_terminal(Codex(tmp_path), node, "logout") as terminal:  # it refuses a profile
+        terminal.expect("Not logged in")

@@ -1,11 +1,13 @@
 """Starts Codex."""
 
 import re
+import subprocess
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from waystation import programs
 from waystation.client_setup import (
     CODEX_MODEL,
     KEY_VARIABLE,
@@ -17,11 +19,13 @@ from waystation.client_setup import (
 )
 from waystation.errors import Refusal
 from waystation.home import default_model_marker, stamp, write_private
-from waystation.launch.command import Launch, private_file, set_option, take_option
+from waystation.launch.command import Launch, find_program, private_file, set_option, take_option
 from waystation.launch.gateway import Entrance, FirstTarget
 from waystation.launch.settings_file import SettingsFile
 
 _LEAST_WINDOW = 8192
+_HELP_SECONDS = 10
+_USAGE_ERROR = 2  # Codex's exit status
 _WITH_VALUE = ("-m", "--model", "-c", "--config", "-s", "--sandbox", "-a", "--ask-for-approval", "-C", "--cd")
 
 
@@ -60,7 +64,7 @@ def prepare(entrance: Entrance, arguments: Sequence[str], environ: Mapping[str, 
         settings |= _team_for_mcp(saved)
     variables = {KEY_VARIABLE: entrance.gateway.key, **proxy_exemption(environ)}
     # `/model` saves to the profile in use. With none it saves to config.toml, which plain `codex` reads.
-    profile = ["-p", PROVIDER_ID] if not profiles and _is_interactive(arguments) else []
+    profile = ["-p", PROVIDER_ID] if not profiles and _is_interactive(arguments, environ) else []
     command = [*codex_arguments(settings), *profile, *arguments]
     return Launch(command, {**environ, **variables}, destination, notes)
 
@@ -87,11 +91,25 @@ def catalog_for(entrance: Entrance, asked: str, destination: FirstTarget) -> dic
     return {"models": [entry, *(model for model in others if model["slug"] != asked)]}
 
 
-def _is_interactive(arguments: Sequence[str]) -> bool:
+def _is_interactive(arguments: Sequence[str], environ: Mapping[str, str]) -> bool:
     """Whether Codex will open its screen. Many subcommands refuse a profile, so in doubt it will not."""
     words = (word for word in take_option(arguments, *_WITH_VALUE)[1] if not word.startswith("-"))
     first = next(words, "")
-    return first in ("resume", "fork") or not re.fullmatch(r"[a-z][a-z0-9-]*", first)
+    if first in ("resume", "fork") or not re.fullmatch(r"[a-z][a-z0-9-]*", first):
+        return True
+    return next(words, None) is None and _is_prompt(first, environ)
+
+
+def _is_prompt(word: str, environ: Mapping[str, str]) -> bool:
+    """Codex is asked, since its subcommands change with each release. It has help for every one."""
+    command = programs.direct([find_program("codex"), "help", word], environ)
+    try:
+        asked = subprocess.run(
+            command, env=environ, stdin=subprocess.DEVNULL, capture_output=True, timeout=_HELP_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return asked.returncode == _USAGE_ERROR
 
 
 def _picked(entrance: Entrance, profile: Path) -> str | None:
