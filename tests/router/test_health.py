@@ -8,6 +8,7 @@ from support.waiting import wait_until
 
 from waystation.config.providers import Source
 from waystation.config.settings import ProviderSettings, Retry
+from waystation.router.probe.caller import cost_limit
 from waystation.router.vision import describers
 
 
@@ -101,3 +102,11 @@ def test_which_model_describes(name, settings, blind, listed, expected):
     source = Source(name, ProviderSettings(api_key="none", **settings), Retry(), {}, False)
     route = describers(source, source.target(blind), listed)
     assert (route[0][0].model_id if route else None) == expected
+
+
+def test_a_plans_model_describes_nothing_for_a_key_that_pays_per_token():
+    source = Source("kimi", ProviderSettings(api_key="none", endpoint="china"), Retry(), {}, False)
+    target = source.target(source.default_model)
+    helpers = [helper for (helper,) in describers(source, target)]
+    assert [helper.model_id for helper in helpers] == ["kimi-k2.6"]
+    assert cost_limit([target, *helpers], 0)

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from itertools import islice
 
 from waystation.catalog.accounts import account_at
-from waystation.catalog.lookup import maker, model_names, vendors, vision_rank
+from waystation.catalog.lookup import listed_price, maker, model_names, vendors, vision_rank
 from waystation.config.providers import Source
 from waystation.config.routes import Route, Target
 from waystation.conversation.failure import Failure
@@ -36,8 +36,9 @@ def describers(source: Source, blind: Target, listed: Iterable[str] = ()) -> Rou
     vendor, endpoint = account_at(source.provider.name, source.provider.base_url, source.settings.endpoint)
     if vendor and endpoint.plan:  # a plan includes only some of its vendor's models
         known = {endpoint.default_model or vendors()[vendor].default_model or ""}
-    else:
-        known = set(model_names(vendor))
+    else:  # and one that has no price is sold only in a plan
+        seeing = (name for name in model_names(vendor) if vision_rank(name) is not None)
+        known = {name for name in seeing if listed_price(name)}
     written = source.settings.models
     stated = [name for name, fields in written.items() if fields and fields.get("vision")]
     own_maker = maker(blind.model_id.rpartition("/")[2])
