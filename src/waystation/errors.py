@@ -17,3 +17,12 @@ class Refusal(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def extra_missing(need: str, extra: str) -> Refusal:
+    """The package is installed from a clone, so the command names no index."""
+    return Refusal(
+        "EXTRA_MISSING",
+        f'{need} In your clone of Waystation, run `pipx install --force ".[{extra}]"`, naming any other '
+        f'extras that you use. In a virtual environment, run `pip install ".[{extra}]"`.',
+    )

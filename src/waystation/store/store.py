@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from waystation.client_setup import KEY_PREFIX
-from waystation.errors import Refusal
+from waystation.errors import Refusal, extra_missing
 from waystation.store.cluster.leases import Leases
 from waystation.store.db import facts, migrations
 from waystation.store.db.database import Database, Engine, T, Transaction
@@ -171,10 +171,7 @@ def postgres(url: str) -> Engine:
     try:
         from waystation.store.db.postgres import Postgres
     except ImportError:
-        raise Refusal(
-            "EXTRA_MISSING",
-            "A PostgreSQL store needs its driver. Install Waystation with the `postgres` extra.",
-        ) from None
+        raise extra_missing("A PostgreSQL store needs its driver.", "postgres") from None
     return Postgres(url)
 
 
