@@ -121,7 +121,12 @@ class Ollama(StrictProvider):
             if connection.path == "/v1/chat/completions":
                 connection.match_info["endpoint"] = "chat/completions"
                 return await self._receive(connection)
-            loaded = {"name": "qwen3:32b", "model": "qwen3:32b", "context_length": self.window}
+            loaded = {
+                "name": "qwen3:32b",
+                "model": "qwen3:32b",
+                "context_length": self.window,
+                "size_vram": 0,
+            }
             listed = {"data": [{"id": "qwen3:32b"}]}
             return web.json_response({"models": [loaded]} if connection.path == "/api/ps" else listed)
 

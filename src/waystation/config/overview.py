@@ -2,7 +2,7 @@
 
 import difflib
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import TypedDict
@@ -11,7 +11,7 @@ from waystation.catalog.lookup import maker, model_names, public_list, vendors
 from waystation.client_setup import USUAL_MODELS, provider_in
 from waystation.config.config import Config
 from waystation.config.names import mapped as mapping_key
-from waystation.config.routes import Route, Target
+from waystation.config.routes import Target
 from waystation.errors import Refusal
 
 
@@ -36,13 +36,15 @@ class Choices(TypedDict):
     models: list[ServedModel]
 
 
-def overview(config: Config) -> ServedModels:
+def overview(config: Config, reported: Callable[[Target], Target] = lambda target: target) -> ServedModels:
+    """`reported` adds what a target's provider has said of it."""
     routes = {name: config.resolve(spec) for name, spec in config.settings.model_mapping.items()}
     if config.settings.default_model:
         routes |= {key: config.route(key)[0] for key in routes if config.route(key)[1] == "default_model"}
     with suppress(Refusal):  # nothing need serve a name that is not mapped
         routes.setdefault("default", config.route("default")[0])
-    models = [_entry(name, route) for name, route in (routes | config.served(spare=True)).items()]
+    routes |= config.served(spare=True)
+    models = [_entry(name, [reported(t) for step in route for t in step]) for name, route in routes.items()]
     return {"catalogDate": public_list().date.isoformat(), "models": models}
 
 
@@ -59,7 +61,7 @@ def choosable(
 
 
 def choices(config: Config, targets: Iterable[Target]) -> Choices:
-    return {"current": default_target(config), "models": [_entry(t.name, ((t,),)) for t in targets]}
+    return {"current": default_target(config), "models": [_entry(t.name, [t]) for t in targets]}
 
 
 def default_target(config: Config) -> str | None:
@@ -125,8 +127,8 @@ def find_model(config: Config, served: Iterable[Target], typed: str) -> tuple[st
     raise Refusal("UNKNOWN_MODEL", f"No served model is named {typed!r}. {advice}")
 
 
-def _entry(name: str, route: Route) -> ServedModel:
-    target, *fallbacks = (target for step in route for target in step)
+def _entry(name: str, targets: list[Target]) -> ServedModel:
+    target, *fallbacks = targets
     model = target.model
     price = model.price and model.price.at(time.time())
     return {

@@ -34,6 +34,7 @@ class Target(Struct, frozen=True, eq=False, dict=True):
     model: Model
     weight: int = 1
     window_is_stated: bool = False  # in the settings, so that it wins over what the provider reports
+    runs_here: bool = False  # a server on this machine has just said that it holds the model's weights
 
     @cached_property
     def name(self) -> str:

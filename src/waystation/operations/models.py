@@ -24,6 +24,7 @@ from waystation.home import default_model_marker
 from waystation.operations.operation import OnStation, about
 
 if TYPE_CHECKING:
+    from waystation.router.reported import Reported
     from waystation.station import Station
 
 LONGEST_NAME = 300
@@ -36,7 +37,29 @@ class ListServed(OnStation[ServedModels]):
     operation = "models.served"
 
     async def run(self, station: "Station") -> ServedModels:
-        return overview(station.config)
+        return await _served(station.config, station.router.reported)
+
+    def offline(self, environ: Mapping[str, str]) -> ServedModels:
+        """The same, from the settings file, for when no daemon runs."""
+        config = load(None, environ)
+        has_local = any(provider.local_server for provider in config.providers.values())
+        return asyncio.run(_served_alone(config)) if has_local else overview(config)
+
+
+async def _served(config: Config, reported: "Reported") -> ServedModels:
+    await asyncio.gather(*map(reported.look, config.targets()))
+    return overview(config, reported.applied)
+
+
+async def _served_alone(config: Config) -> ServedModels:
+    from waystation.router.reported import Reported  # these load the HTTP client
+    from waystation.router.upstream.client import Upstream
+
+    upstream = Upstream()
+    try:
+        return await _served(config, Reported(config, upstream))
+    finally:
+        await upstream.close()
 
 
 class ListChoices(OnStation[Choices]):

@@ -9,12 +9,14 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 from yarl import URL
 
-from waystation.catalog.model_list import windows_in
+from waystation.catalog.model_list import Listed, models_in
+from waystation.config.addresses import LOOPBACK
 from waystation.config.config import Config
 from waystation.config.routes import Provider, Route, Target
 from waystation.conversation.failure import Failure
@@ -31,11 +33,11 @@ LIST_TIMEOUT = 3
 MOST_ANSWERS = 256  # a client can choose the model's name
 LARGE_PAGE = 100_000  # bytes that are parsed off the event loop
 
-Windows = dict[str, int | None]  # by model id
+Models = dict[str, Listed]  # by id
 
 
 class _Answer(NamedTuple):
-    task: "asyncio.Task[Windows | None]"  # None from a server that cannot be reached
+    task: "asyncio.Task[Models | None]"  # None from a server that cannot be reached
     asked_at: float
 
 
@@ -73,10 +75,27 @@ class Reported:
             listed = await self._cached(
                 target.name, provider, lambda: self._loaded(provider, model_id, *paths)
             )
-        elif listed and provider.local_server and len(listed) == 1:  # it serves that model under any name
+        return self._as_listed(target, listed)
+
+    async def look(self, target: Target) -> None:
+        """Note the window that a local server reports as it is, without having it load the model."""
+        provider = target.provider
+        if server := provider.local_server:
+            if paths := server.window_paths:
+                ask = partial(self._get, provider, _at_root(provider, paths[1]), LIST_TIMEOUT)
+                self._as_listed(target, await self._cached(f"{provider.name} loaded", provider, ask))
+            else:
+                self._as_listed(target, await self.models(provider))
+
+    def _as_listed(self, target: Target, listed: Models | None) -> Target:
+        model_id, server, listed = target.model_id, target.provider.local_server, listed or {}
+        if server and not server.window_paths and len(listed) == 1:  # it serves that model under any name
             model_id = next(iter(listed))
-        if listed and (window := listed.get(model_id) or listed.get(f"{model_id}:latest")):
-            self._windows.put(target.name, window)
+        if entry := listed.get(model_id) or listed.get(f"{model_id}:latest"):
+            if entry.window:
+                self._windows.put(target.name, entry.window)
+            if server and entry.is_loaded and URL(target.provider.base_url).host in LOOPBACK:
+                target = replace(target, runs_here=True)
         return self.applied(target)
 
     def ask_later(self, target: Target) -> None:
@@ -89,37 +108,35 @@ class Reported:
 
             self._start(f"{target.name} later", ask)
 
-    async def models(self, provider: Provider) -> Windows | None:
+    async def models(self, provider: Provider) -> Models | None:
         """Empty if the provider has no list, and None if it cannot be reached."""
         url = PROTOCOLS[provider.protocol].models_url(provider.base_url)
         return await self._cached(provider.name, provider, lambda: self._get(provider, url, LIST_TIMEOUT))
 
     async def _cached(
-        self, name: str, provider: Provider, ask: Callable[[], Awaitable[Windows | None]]
-    ) -> Windows | None:
+        self, name: str, provider: Provider, ask: Callable[[], Awaitable[Models | None]]
+    ) -> Models | None:
         """Requests share one question, and one that hangs up does not cancel it for the others."""
         answer = self._answers.get(name)
         if answer is None or _is_stale(answer, provider):
             answer = self._start(name, ask)
         return await asyncio.shield(answer.task)
 
-    def _start(self, name: str, ask: Callable[[], Awaitable[Windows | None]]) -> _Answer:
+    def _start(self, name: str, ask: Callable[[], Awaitable[Models | None]]) -> _Answer:
         answer = _Answer(asyncio.ensure_future(ask()), time.monotonic())
         self._answers.put(name, answer)
         self._asking.add(answer.task)
         answer.task.add_done_callback(self._asking.discard)
         return answer
 
-    async def _loaded(self, provider: Provider, model_id: str, load: str, loaded: str) -> Windows | None:
+    async def _loaded(self, provider: Provider, model_id: str, load: str, loaded: str) -> Models | None:
         """The window is settled only as the model loads, which the request would wait for in any case."""
-        base = URL(provider.base_url)
-        root, timeout = base.path.rstrip("/").removesuffix("/v1"), provider.timeout
-        await self._get(provider, base.with_path(root + load), timeout, encode({"model": model_id}))
-        return await self._get(provider, base.with_path(root + loaded), LIST_TIMEOUT)
+        await self._get(provider, _at_root(provider, load), provider.timeout, encode({"model": model_id}))
+        return await self._get(provider, _at_root(provider, loaded), LIST_TIMEOUT)
 
     async def _get(
         self, provider: Provider, url: URL, timeout: float, body: bytes | None = None
-    ) -> Windows | None:
+    ) -> Models | None:
         client, key = self._upstream.client(provider), next(iter(provider.keys), "")
         try:
             async with asyncio.timeout(timeout), client.request(key, url, body) as response:
@@ -131,6 +148,11 @@ class Reported:
         return await asyncio.to_thread(_parsed, data) if len(data) > LARGE_PAGE else _parsed(data)
 
 
+def _at_root(provider: Provider, path: str) -> URL:
+    base = URL(provider.base_url)
+    return base.with_path(base.path.rstrip("/").removesuffix("/v1") + path)
+
+
 def _is_stale(answer: _Answer | None, provider: Provider) -> bool:
     if answer is None or not answer.task.done():
         return answer is None
@@ -139,7 +161,7 @@ def _is_stale(answer: _Answer | None, provider: Provider) -> bool:
     return time.monotonic() - answer.asked_at > (LOCAL_SECONDS if provider.local_server else HOSTED_SECONDS)
 
 
-def _parsed(data: bytes) -> Windows:
+def _parsed(data: bytes) -> Models:
     with suppress(ValueError, RecursionError):
-        return windows_in(decode(data))
+        return models_in(decode(data))
     return {}

@@ -7,8 +7,6 @@ import click
 
 from waystation import control
 from waystation.cli.output import json_option, print_json, print_table, say
-from waystation.config.load import load
-from waystation.config.overview import overview
 from waystation.launch.gateway import own_daemon
 from waystation.operations.models import ListServed
 
@@ -57,7 +55,7 @@ def _report() -> Any:
         return {"models": [{ours: entry[theirs] for ours, theirs in names.items()} for entry in entries]}
     if control.running():
         return own_daemon().run(ListServed())
-    return overview(load(None, os.environ))
+    return ListServed().offline(os.environ)
 
 
 def _row(entry: dict[str, Any]) -> list[object]:

@@ -121,7 +121,8 @@ def row_of(
     price = target.model.price
     cost = usage.cost
     if cost is None:
-        cost = price.cost(usage, attempt.at) if price else None if attempt.billable else 0
+        is_free = target.runs_here or not attempt.billable
+        cost = price.cost(usage, attempt.at) if price else 0 if is_free else None
     if context.asked in (target.model_id, target.name):
         asked_cost = cost
     else:
