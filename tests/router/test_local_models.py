@@ -1,5 +1,9 @@
 """What `models` and `usage` say of a model on a local server."""
 
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
 import pytest
 from aiohttp import web
 from support.provider import MODEL, StrictProvider
@@ -51,3 +55,24 @@ def test_only_a_loaded_model_is_free_and_a_dollar_cap_still_needs_a_price(local,
     capped = {"x-api-key": node.json("keys", "create", "k", "--max-usd", "1")["key"]}
     assert "no known price" in node.request("/v1/chat/completions", body_for("chat"), capped).text
     assert len(server.requests) == 1
+
+
+def test_ollama_is_asked_only_what_it_has_loaded(new_node):
+    class Ollama(BaseHTTPRequestHandler):
+        def do_GET(self):
+            loaded = {"model": "smol:latest", "context_length": 50_000, "size_vram": 0}
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"models": [loaded]}).encode())
+
+        def log_request(self, *_):
+            asked.append(f"{self.command} {self.path}")
+
+    asked = []
+    with HTTPServer(("127.0.0.1", 0), Ollama) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        settings = {"base_url": f"http://127.0.0.1:{server.server_port}", "models": {"smol": {}, "idle": {}}}
+        listed = new_node({"providers": {"ollama": settings}}).json("models")["models"]
+        server.shutdown()
+    windows = {entry["target"]: entry["contextWindow"] for entry in listed}
+    assert windows == {"ollama/smol": 50_000, "ollama/idle": None} and asked == ["GET /api/ps"]
