@@ -29,8 +29,8 @@ def test_examples_are_valid_settings(page):
 def test_the_example_policy_does_what_it_says(tmp_path):
     file = tmp_path / "policy.yaml"
     file.write_text(examples("security.md")[-1], "utf-8")
-    redacted = api.redact("EMP-123456 asked support@corp.example", api.load_policy(file))
-    assert redacted == "[REDACTED:staff_id] asked support@corp.example"
+    redacted = api.redact("EMP-123456 asked support@example.com", api.load_policy(file))
+    assert redacted == "[REDACTED:staff_id] asked support@example.com"
 
 
 def test_the_table_of_providers_is_the_catalog():

@@ -32,8 +32,6 @@ SHORTEST_OWN_KEY = 16
 # These sign an attachment's URL, which is there for the provider to fetch.
 _SIGNING = ("aws_key", "jwt")
 # Shell variables around the blank that a known value leaves.
-# RFC 2606 reserves these domains for examples, so such an address is nobody's.
-_EXAMPLE_MAILBOX = re.compile(rb"(?i)[^@]+@(?:[\w-]+\.)*example\.(?:com|net|org)")
 _VARIABLES = re.compile(rb"(?:\$[A-Z_]+|\$\{\w+\}|[:/@-])*+ {4,}(?:\$[A-Z_]+|\$\{\w+\}|[:/@-])*+")
 _NO_CONVERSATION = b"none"
 
@@ -149,7 +147,6 @@ class Sieve:
         return finding.type == OWN_KEY or (
             finding.type in self._actions
             and calibrated(self._knowledge.tallies, finding.rule, finding.confidence) >= THRESHOLD
-            and not (finding.type == "email" and _EXAMPLE_MAILBOX.fullmatch(data, finding.start, finding.end))
             and not self._policy.allows(from_utf8(data[finding.start : finding.end]))
         )
 

@@ -23,8 +23,8 @@ exemptions:
   - name: reserved_domain
     made_up: true
     types: email
-    value: '\.(?:example|test|invalid|localhost)$'
-    match: ['«ann@shop.test»']
+    value: '\.(?:example|test|invalid|localhost)$|[@.]example\.(?:com|net|org)$'
+    match: ['«ann@shop.test»', '«ann@example.com»']
     no_match: ['«ann@test.corp.io»']
 
   - name: example_domain
