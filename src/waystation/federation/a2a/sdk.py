@@ -4,12 +4,12 @@ import asyncio
 import importlib
 from importlib.util import find_spec
 
-from waystation.errors import Refusal
+from waystation.errors import extra_missing
 
 
 def require() -> None:
     if not find_spec("a2a"):
-        raise Refusal("EXTRA_MISSING", "A2A needs its SDK. Install Waystation with the `a2a` extra.")
+        raise extra_missing("A2A needs its SDK.", "a2a")
 
 
 async def load() -> None:

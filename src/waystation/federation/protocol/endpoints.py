@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from waystation.errors import Refusal
+from waystation.errors import Refusal, extra_missing
 from waystation.federation.protocol.identity import MAX_ENDPOINTS
 
 # In place of the URL of a relay: those that iroh's makers run.
@@ -98,6 +98,4 @@ def check_own_endpoints(texts: Iterable[str], relay: str) -> tuple[str, ...]:
 
 def require_quic() -> None:
     if not find_spec("iroh"):
-        raise Refusal(
-            "EXTRA_MISSING", "quic:// needs iroh. Install Waystation with the `quic` extra, or use wss://."
-        )
+        raise extra_missing("quic:// needs iroh, which wss:// does not.", "quic")
