@@ -80,3 +80,8 @@ def loopback_only():
     """For a test that runs a real client. It must come before any fixture that listens on a port."""
     with private_network():
         yield
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold the time, as an archive does, and all of pytest's workers must give a test one name."""
+    return argname if isinstance(val, bytes) else None

@@ -136,7 +136,8 @@ async def test_a_code_block_arrives_whole_while_its_prose_follows_the_table(ada,
     block = f'```python\n# {samples}HOST, TO = "192.168.1.10", "ann@shop.test"\n```\n'
     sent = await ada.send(bo, f"{samples}{block}Ask ana@shop.io.")
     assert sent["changes"] == ["email"]
-    assert await bo.payloads() == [f"{samples}{block}Ask [REDACTED:email]."]
+    prose = samples.replace("user@example.com", "[REDACTED:email]")
+    assert await bo.payloads() == [f"{prose}{block}Ask [REDACTED:email]."]
 
 
 @pytest.mark.parametrize(
