@@ -197,3 +197,15 @@ def test_a_reload_that_one_part_refuses_changes_no_part(gateway, provider, new_p
     Rig(gateway, provider).messages()
     assert provider.requests and not other.requests
     wait_until(lambda: f"scripted/{MODEL} ok" in gateway.output)
+
+
+async def test_a_change_is_taken_once_files_can_be_opened_again(watched):
+    resource = pytest.importorskip("resource")
+    watched.path.write_text(STRICT.replace("hosted/big", "hosted/bigger"))
+    usual = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (3, usual[1]))
+    try:
+        assert "bigger" not in str(await watched.settings())
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, usual)
+    assert "bigger" in str(await watched.settings()) and not watched.errors

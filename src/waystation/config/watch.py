@@ -6,6 +6,7 @@ must stay so for longer, and it must not end in a way that only an interrupted w
 """
 
 import asyncio
+import errno
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -76,9 +77,14 @@ class Watcher:
             try:
                 if not await self._take():
                     self._handled = handled
-            except Refusal as refusal:
-                self.problem = refusal.message
-                self._on_error(refusal)
+            except Exception as error:
+                if _is_out_of_files(error):  # the file is not at fault, so the next poll tries it again
+                    self._handled = handled
+                elif isinstance(error, Refusal):
+                    self.problem = error.message
+                    self._on_error(error)
+                else:
+                    raise
 
     async def _take(self) -> bool:
         """False if it is too early to say."""
@@ -100,6 +106,13 @@ class Watcher:
 
     def _is_older(self, seconds: float) -> bool:
         return time.monotonic() >= self._changed_at + seconds
+
+
+def _is_out_of_files(error: BaseException | None) -> bool:
+    """Whether this error, or one that led to it, says that no more files may be opened just now."""
+    while error and getattr(error, "errno", None) not in (errno.EMFILE, errno.ENFILE):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def broke_off(old: Document, new: Document) -> bool:
