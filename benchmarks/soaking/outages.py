@@ -8,10 +8,11 @@ import socket
 import sqlite3
 import time
 from collections import Counter
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 OPEN_FILES = 256  # the hard limit, for the whole run
 CALM, CROWDED, FROZEN = 20, 4, 14  # seconds
+PROBES = 50
 AFTERMATH = 5  # seconds in which a request may still feel an outage that has ended
 
 
@@ -47,7 +48,12 @@ class Outages:
                 self._last_ended = time.monotonic()
 
     async def _ready(self):
-        return (await asyncio.to_thread(self._node.request, "/ready")).status
+        """The status of /ready. A burst can take every connection for a moment, so it is asked again."""
+        for _ in range(PROBES):
+            with suppress(ConnectionError):
+                return (await asyncio.to_thread(self._node.request, "/ready")).status
+            await asyncio.sleep(0.1)
+        return None
 
     @contextmanager
     def _locked(self):
