@@ -4,6 +4,7 @@ import json
 import os
 import time
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -31,10 +32,14 @@ def as_recorded(_: click.Context, option: click.Parameter, value: str | None) ->
 
 def own_zone() -> str:
     """The daemon may run in another. A zone that has no name, such as TZ=CST-8, goes by its offset."""
+    from zoneinfo import ZoneInfo
+
     import tzlocal
 
     with suppress(LookupError, ValueError):
-        if name := tzlocal.get_localzone_name():
+        # tzlocal passes over a TZ that it cannot name, and gives the system's zone instead.
+        name = tzlocal.get_localzone_name()
+        if name and datetime.now(ZoneInfo(name)).strftime("%z") == time.strftime("%z"):
             return name
     return time.strftime("%z")
 
