@@ -14,6 +14,7 @@ import imports
 import msgspec
 import searches
 import seeds
+import texts
 import yaml
 from scratch import ENVIRONMENT, FOLDER
 from support.rig import body_for, gather_message, user
@@ -230,6 +231,7 @@ TARGETS = {
     "requests": (requests, _as_json(seeds.requests)),
     "replies": (replies, _as_json(seeds.replies)),
     "histories": (histories, _history_seeds),
+    "texts": (texts.check, texts.seeds),
     "search-results": (searches.results, searches.result_seeds),
     "search-exchanges": (searches.exchanges, searches.exchange_seeds),
     "attachments": (attachments.bundles, attachments.bundle_seeds),

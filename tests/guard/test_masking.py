@@ -95,6 +95,16 @@ async def test_keys_give_context_in_tool_data_and_identifiers_stay(guard, make):
     assert call_id in sent and body == original
 
 
+@pytest.mark.parametrize("shift", range(3))
+@pytest.mark.parametrize(
+    "form", ["{words} mysql://app:{password}@db/shop {words}", "uid=a;pwd={password}{words}"]
+)
+async def test_a_password_is_masked_amid_chinese(guard, make, form, shift):
+    password, words = make.text(12), "a" * shift + "请连接这个数据库" * 20 + "a" * shift
+    [text] = await seen(guard, form.format(words=words, password=password))
+    assert password not in text
+
+
 async def test_a_database_url_keeps_all_but_its_password(guard, make):
     [text] = await seen(guard, f"mysql://app:{make.password()}@db.internal:3306/shop")
     assert re.fullmatch(r"mysql://app:WSMASK_\w{16}@db.internal:3306/shop", text)

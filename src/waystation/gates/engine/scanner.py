@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import re2
 
+from waystation.gates.engine.context import whole_characters
 from waystation.gates.engine.findings import SECRETS, Finding
 from waystation.gates.engine.shown import as_shown, as_written, has_unseen
 from waystation.slices import pause
@@ -252,7 +253,7 @@ def _run(
                 settled.add(first)
                 if data[first - 1 : first] in b"\"'":
                     settled.add(first - 1)
-            yield Finding(type_, first, covered, confidence, name)
+            yield Finding(type_, *whole_characters(data, first, covered), confidence, name)
 
 
 def _matches(pattern: str, data: bytes, block: tuple[int, int]) -> Iterator[tuple[int, int]]:

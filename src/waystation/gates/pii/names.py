@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from waystation.gates.engine.context import after, before, size
 from waystation.gates.engine.scanner import LONGEST_BLOCK, Span
-from waystation.gates.pii.context import after, before, size
 from waystation.gates.pii.rulebook import RuleFile, any_of, word_lists
 
 _WORDS = word_lists("words")

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from waystation.gates.engine.context import after, before, size
 from waystation.gates.engine.scanner import Span
-from waystation.gates.pii.context import after, before, size
 from waystation.gates.pii.rulebook import RuleFile, any_of, word_lists
 
 _WORDS = word_lists("words_zh")

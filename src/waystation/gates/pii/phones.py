@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from waystation.gates.engine.context import before, stands_alone
 from waystation.gates.engine.scanner import Span
-from waystation.gates.pii.context import before, stands_alone
 from waystation.gates.pii.rulebook import RuleFile
 
 _FILE = RuleFile("phones")

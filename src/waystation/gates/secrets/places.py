@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote
 
+from waystation.gates.engine.context import after, before
 from waystation.gates.engine.scanner import from_utf8
 from waystation.gates.secrets.shape import is_example, is_expression, is_keylike, is_mixed, wordiness
 from waystation.gates.secrets.values import Place, could_be_secret
@@ -28,9 +29,10 @@ def has_password(url: str) -> bool:
 
 def url_password(data: bytes, start: int, end: int) -> Iterator[Place]:
     """The password in a URL of any scheme."""
-    login = from_utf8(data[max(0, start - 64) : end]).rpartition("/")[2]
-    address = re.split(r"[^\w.-]", from_utf8(data[end + 1 : end + 256]), maxsplit=1)[0]
-    if is_url_password(from_utf8(data[start:end])) and not _is_sample_login(login, address):
+    password = from_utf8(data[start:end])
+    login = (before(data, start, 64) + password).rpartition("/")[2]
+    address = re.split(r"[^\w.-]", after(data, end + 1, 255), maxsplit=1)[0]
+    if is_url_password(password) and not _is_sample_login(login, address):
         yield start, end
 
 

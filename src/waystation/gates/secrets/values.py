@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from waystation.gates.engine.context import whole_characters
 from waystation.gates.engine.scanner import from_utf8
 from waystation.gates.engine.shown import LINE_PREFIX
 from waystation.gates.secrets.shape import is_example
@@ -108,6 +109,7 @@ def read_value(data: bytes, at: int, spoken: bool = False) -> Value | None:
         start, end = at, at + len(_trimmed(text or bare[0], spoken))
     else:
         return None
+    start, end = whole_characters(data, start, end)
     value = from_utf8(data[start:end])
     if not could_be_secret(value):
         return None

@@ -17,6 +17,15 @@ def after(data: bytes, end: int, size: int = 32) -> str:
     return data[end : end + size].decode(errors="ignore")
 
 
+def whole_characters(data: bytes, start: int, end: int) -> tuple[int, int]:
+    """The span, widened wherever a length that was counted in bytes splits a character."""
+    while 0 < start < len(data) and 0x80 <= data[start] < 0xC0:
+        start -= 1
+    while end < len(data) and 0x80 <= data[end] < 0xC0:
+        end += 1
+    return start, end
+
+
 def size(text: str) -> int:
     return len(text.encode())
 
