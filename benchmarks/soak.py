@@ -53,7 +53,7 @@ NO_FILES = "open files"  # in the error of a call for which no socket could be o
 MOST_GROWTH = 1.05  # of memory, from the third quarter of the run to the last
 CACHES_FILLING = 20_000  # requests, during which memory grows faster than that
 OPENED_LATER = 10  # descriptors that are opened on first use, such as two for each of the store's readers
-KEPT_CONNECTIONS = 50  # seconds until the daemon has closed its idle connections to the provider
+KEPT_CONNECTIONS = 95  # seconds until idle connections to the provider are closed: two of aiohttp's sweeps
 
 
 class Soak:
