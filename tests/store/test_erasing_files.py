@@ -99,6 +99,13 @@ def test_a_name_is_found_in_a_binary_patch_and_in_a_record_that_holds_a_file(tmp
         assert Subject("Zoë Lindqvist", unseal=bytes).is_in_sealed(msgspec.json.encode(record))
 
 
+@pytest.mark.parametrize("size", [196_606, 196_607, 196_608, 196_609, 400_000])  # one piece is 196,608
+def test_a_name_is_found_at_the_end_of_a_long_encoded_file(size):
+    record = msgspec.json.encode([{"raw": "not base 64"}, {"raw": b"Mei Berg".rjust(size)}])
+    subject = Subject("Mei Berg", unseal=bytes)
+    assert subject.is_in_sealed(record) and not subject.unopened
+
+
 def test_a_cut_between_pieces_neither_hides_a_name_nor_makes_one():
     for before in range(12):
         padding = b" " * ((256 << 10) - before)

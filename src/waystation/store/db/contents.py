@@ -32,7 +32,9 @@ _UNREADABLE = (b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\x07", b"\x28\xb5\x2f\xfd")  # 7
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 # In a patch, which may itself be a string in JSON.
 _BINARY_HUNK = re.compile(rb"GIT binary patch(\n|\\n)(?:literal|delta) \d+\1")
-_A2A_FILE = re.compile(rb'"raw":"([A-Za-z0-9+/]+=*)"')
+_HUNK_LINE = re.compile(rb"[^\n\\]([^\n\\]+)(?:\n|\\n)?")  # its first letter is its length
+_A2A_FILE = re.compile(rb'"raw":"')
+_A2A_PIECE = re.compile(rb'([A-Za-z0-9+/]{%d}|[A-Za-z0-9+/]+=*(?="))' % _WINDOW)
 _PDF_STREAM = re.compile(rb"(?<!end)stream\r?\n(?=\x78)")
 _PDF_KERNING = re.compile(rb"\) ?(-?[\d.]{0,12}) ?\(")
 # Word and Excel may cut a name into several runs of text.
@@ -97,11 +99,9 @@ class Unpacker:
 
     def _encoded(self, data: bytes) -> Iterator[bytes]:
         for hunk in _BINARY_HUNK.finditer(data) if _holds(data, b"GIT binary patch") else ():
-            lines = data[hunk.end() : data.find(hunk[1] * 2, hunk.end())].split(hunk[1])
-            # Each line's first letter is its length.
-            yield self._inflate(b"".join(base64.b85decode(line[1:]) for line in lines))
-        if _holds(data, b'"raw":"'):
-            yield from (base64.b64decode(file[1]) for file in _A2A_FILE.finditer(data))
+            yield self._inflate(_decode_after(hunk, _HUNK_LINE, base64.b85decode))
+        for file in _A2A_FILE.finditer(data) if _holds(data, _A2A_FILE.pattern) else ():
+            yield _decode_after(file, _A2A_PIECE, base64.b64decode)
 
     def _read(self, file: IO[bytes]) -> bytes:
         return self._counted(file.read(self._left + 1))
@@ -118,6 +118,17 @@ class Unpacker:
 
 def _holds(data: bytes, mark: bytes) -> bool:
     return any(data.find(mark, at, at + _WINDOW + _OVERLAP) >= 0 for at in range(0, len(data), _WINDOW))
+
+
+def _decode_after(
+    start: re.Match[bytes], piece: re.Pattern[bytes], decode: Callable[[bytes], bytes]
+) -> bytes:
+    """A piece at a time, because one long call would hold up every other thread."""
+    decoded, found = io.BytesIO(), start
+    while following := piece.match(found.string, found.end()):
+        decoded.write(decode(following[1]))
+        found = following
+    return decoded.getvalue()
 
 
 def _decoded(data: bytes) -> Iterator[str]:
