@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from waystation.catalog.search import ReplyShape, SearchService
 from waystation.conversation.failure import Failure
@@ -119,10 +119,11 @@ def _place(address: str) -> tuple[str, str]:
     """The host and the path of a URL, or of a domain as people write it. The host is empty if it has none."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address.strip()}")
-        host = (parts.hostname or "").removeprefix("*").strip(".").encode("idna").decode()
+        # A browser decodes `%61` in a host, and `hostname` leaves capitals after a `%`.
+        host = unquote(parts.hostname or "").lower().removeprefix("*").strip(".").encode("idna").decode()
     except ValueError:
         return "", ""
-    return host, parts.path.rstrip("/*")
+    return host, unquote(parts.path).rstrip("/*")
 
 
 def _is_in(place: tuple[str, str], places: list[tuple[str, str]]) -> bool:
