@@ -126,15 +126,36 @@ def test_litellms_includes_orders_and_unset_variables(run, user):
     assert route("any") == [{"lab/early": 1}, {"lab/late": 1}]
 
 
-def test_a_key_in_place_of_an_address_is_not_taken_for_a_host(run, key, user):
+@pytest.mark.parametrize(
+    ("field", "variable", "why"),
+    [
+        ("api_base", "RELAY", "does not begin with https://"),
+        ("api_base", "RELAY_KEY", "takes no key"),
+        ("model", "RELAY_KEY", "takes no key"),
+        ("timeout", "RELAY_KEY", "takes no key"),
+    ],
+)
+def test_a_key_in_the_wrong_field_is_not_shown(run, key, user, monkeypatch, field, variable, why):
+    monkeypatch.setenv(variable, key)
+    right = {"model": "openai/m", "api_base": "http://lab.test/v1", "api_key": "k"}
     listed = [
-        {"model_name": name, "litellm_params": {"model": "openai/m", "api_base": base, "api_key": "k"}}
-        for name, base in (("swapped", "os.environ/RELAY_KEY"), ("right", "http://lab.test/v1"))
+        {"model_name": "swapped", "litellm_params": right | {field: f"os.environ/{variable}"}},
+        {"model_name": "right", "litellm_params": right},
     ]
     (user / "top.yaml").write_text(yaml.safe_dump({"model_list": listed}), "utf-8")
     said = run("import", "top.yaml", "--yes")
-    assert "does not begin with https://" in said["notCarried"][0] and key.lower() not in str(said).lower()
+    assert why in said["notCarried"][0] and key.lower() not in str(said).lower()
     assert list(load(None, os.environ).settings.providers) == ["lab"]
+
+
+def test_a_key_in_a_header_of_any_name_goes_to_a_key_file(run, key, user):
+    given = {"model": "openai/m", "api_base": "http://lab.test/v1"}
+    given["extra_headers"] = {"X-Subscription": "os.environ/RELAY_KEY"}
+    listed = [{"model_name": "coder", "litellm_params": given}]
+    (user / "top.yaml").write_text(yaml.safe_dump({"model_list": listed}), "utf-8")
+    assert key not in str(run("import", "top.yaml", "--yes"))
+    config = load(None, os.environ)
+    assert key not in str(config.document.value) and key in str(config.providers["lab"].headers)
 
 
 @pytest.mark.parametrize("failover", [(), ("b", "c")])

@@ -8,13 +8,14 @@ import msgspec
 from msgspec import Struct
 
 from waystation.catalog.lookup import maker, read_data
-from waystation.config.edit import literal
+from waystation.config.edit import Key, literal
 from waystation.config.sections.rules import RouteSpec
 from waystation.conversation.request import DialectName
 from waystation.onboarding.addresses import name_from
 from waystation.onboarding.importing.migration import Migration, Skipped, Variable, headers_of, number, whole
 
 _VARIABLE = "os.environ/"
+_KEY_VARIABLE = re.compile(rf"{_VARIABLE}\w*(KEY|TOKEN|SECRET|PASSWORD)", re.IGNORECASE)
 _COSTS = {
     "input": "input_cost_per_token",
     "output": "output_cost_per_token",
@@ -122,7 +123,7 @@ class _Reader:
             timeout=whole(self._text(either.get("timeout") or either.get("request_timeout"))),
             max_retries=0 if retries == 0 else whole(retries),
             max_concurrency=whole(given.get("max_parallel_requests")),
-            headers=headers_of({header: self._text(value) for header, value in headers.items()}),
+            headers=headers_of({header: self._value(value) for header, value in headers.items()}),
         )
         if rate := whole(self._text(given.get("rpm"))):
             migration.add_to(name, "requests_per_minute", rate)
@@ -174,12 +175,18 @@ class _Reader:
         return name, model.removeprefix("responses/")
 
     def _text(self, value: object) -> str:
+        """For a setting that is shown and written in the clear."""
+        if isinstance(found := self._value(value), Key):
+            raise Skipped(f"It has {value} in a setting that takes no key.")
+        return found
+
+    def _value(self, value: object) -> str | Key:
         text = "" if value is None else str(value)
         if not text.startswith(_VARIABLE):
             return text
         name = text.removeprefix(_VARIABLE)
         if found := self._own.get(name) or self._migration.environ.get(name):
-            return found
+            return Key(found) if _KEY_VARIABLE.fullmatch(text) else found
         raise Skipped(f"It needs {name}, which is not set here. Set it, and import again.")
 
 

@@ -169,13 +169,14 @@ class Migration:
 
 def headers_of(given: Mapping[str, Any]) -> dict[str, str | Key]:
     """One that holds a credential goes to a key file."""
-    return {
-        name: Key(str(value))
-        if any(word in name.lower() for word in CREDENTIAL_WORDS)
-        else literal(str(value))
-        for name, value in given.items()
-        if value not in (None, "")
-    }
+
+    def written(name: str, value: object) -> str | Key:
+        if isinstance(value, Key):
+            return value
+        is_credential = any(word in name.lower() for word in CREDENTIAL_WORDS)
+        return Key(str(value)) if is_credential else literal(str(value))
+
+    return {name: written(name, value) for name, value in given.items() if value not in (None, "")}
 
 
 def proxy_of(url: str | None) -> str | Key | None:
