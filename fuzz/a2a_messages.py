@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from functools import cache
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import msgspec
@@ -75,7 +76,10 @@ def calls(data):
 
 @cache
 def _request():
-    return make_mocked_request("POST", "/", {"A2A-Version": "1.0", "Content-Type": "application/json"})
+    headers = {"A2A-Version": "1.0", "Content-Type": "application/json"}
+    # The default is a mock, which would remember every use until the memory is full.
+    protocol = SimpleNamespace(ssl_context=None, peername=None, sockname=None)
+    return make_mocked_request("POST", "/", headers, protocol=protocol)
 
 
 def call_seeds():

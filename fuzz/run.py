@@ -83,16 +83,18 @@ def main():
     options = parser.parse_args()
     sys.stdout.reconfigure(errors="backslashreplace")  # a finding's message may hold half a character
     is_one = len(options.targets) == 1
+    # The block lasts the whole run, because some code is imported only when it is first used.
     with atheris.instrument_imports(include=["waystation"] if is_one and not options.replay else ["nothing"]):
         from targets import TARGETS
-    if unknown := set(options.targets) - set(TARGETS):
-        parser.error(f"{', '.join(unknown)} is not among the targets: {', '.join(TARGETS)}")
-    if not is_one:
-        return fuzz_each(options.targets or list(TARGETS), options.seconds)
-    check, seeds = TARGETS[name := options.targets[0]]
-    return (
-        check(options.replay.read_bytes()) if options.replay else fuzz(name, check, seeds(), options.seconds)
-    )
+
+        if unknown := set(options.targets) - set(TARGETS):
+            parser.error(f"{', '.join(unknown)} is not among the targets: {', '.join(TARGETS)}")
+        if not is_one:
+            return fuzz_each(options.targets or list(TARGETS), options.seconds)
+        check, seeds = TARGETS[name := options.targets[0]]
+        if options.replay:
+            return check(options.replay.read_bytes())
+        return fuzz(name, check, seeds(), options.seconds)
 
 
 if __name__ == "__main__":
