@@ -50,7 +50,10 @@ def check_answer(searched):
     message = gather_message([json.loads(line) for line in re.findall(rb"(?m)^data: (\{.*)", stream)])
     call, found, _ = message["content"]
     assert call["input"] == {"query": searched.query} and found["tool_use_id"] == call["id"]
-    assert [page["url"] for page in found["content"]] == [page.url for page in searched.pages]
+    if searched.error:
+        assert found["content"]["type"] == "web_search_tool_result_error"
+    else:
+        assert [page["url"] for page in found["content"]] == [page.url for page in searched.pages]
     assert text_in(message).count("\n\n") == len(searched.pages)
 
 
