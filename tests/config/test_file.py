@@ -55,6 +55,7 @@ def test_a_file_is_read_as_editors_save_it(configured, home, data):
         (LAB + "profiles:\n  work: {providers: [lba]}", "line 5.*no provider 'lba'"),
         (LAB.replace("invalid", "invalid:port"), "line 3, `providers.lab.base_url`"),
         (LAB.replace("lab.invalid", "lab..invalid"), "line 3.*no address"),
+        (LAB.replace("invalid/", "invalid\\"), "line 3, `providers.lab.base_url`"),
         (LAB + "    proxy: http://proxy.invalid:port", "line 4, `providers.lab.proxy`"),
         ("providers:\n  lab:", "line 2.*base_url"),
         ("providers:\n  deepseek:", "line 2.*DEEPSEEK_API_KEY"),

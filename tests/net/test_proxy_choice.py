@@ -18,6 +18,7 @@ URL = "https://api.example.test/v1"
         ({"HTTPS_PROXY": "p:3128"}, "http://p:3128"),
         ({"https_proxy": " HTTP://p:3128/ "}, "http://p:3128"),
         ({"HTTPS_PROXY": "https://ana:a%40b@p"}, "https://ana:a%40b@p"),
+        ({"HTTPS_PROXY": "http://CORP\\ana:a@p"}, "http://CORP%5Cana:a@p"),
         ({"ALL_PROXY": "socks5://p:7891"}, "socks5://p:7891"),
         ({"all_proxy": "SOCKS5H://[fd00::1]"}, "socks5://[fd00::1]:1080"),
         ({"ALL_PROXY": "socks://p:1/"}, "socks5://p:1"),

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
+from yarl import URL
 
 from waystation.catalog.lookup import describe, listing, vendors
 from waystation.catalog.model import Model
@@ -15,7 +16,8 @@ from waystation.config.addresses import LOOPBACK, completed, hosted_at, protocol
 from waystation.config.document import Misplaced, Place, typed
 from waystation.config.routes import Provider, Target
 from waystation.config.settings import ProviderSettings, Retry
-from waystation.net.proxies import proxy_for
+from waystation.errors import Refusal
+from waystation.net.proxies import normalized, proxy_for
 
 # As shells, claude-code-router, LiteLLM and OpenCode write it.
 _NAMES_A_VARIABLE = re.compile(r"(?:\$|%|os\.environ/|[${]?env:)([A-Z_]+[A-Z0-9_]*)[%}]?")
@@ -59,7 +61,7 @@ class Source:
         elsewhere = host_of(base_url, (*place, "base_url")) not in LOOPBACK
         is_usual = any(base_url.startswith(url) for url in endpoint.urls.values())
         if settings.proxy not in (None, "direct"):
-            host_of(str(settings.proxy), (*place, "proxy"))
+            _check_proxy(str(settings.proxy), (*place, "proxy"))
         keys = _keys(settings, endpoint, environ)
         if not keys and endpoint.variables and not settings.base_url:
             raise Misplaced(place, f"It has no key. Set {endpoint.variables[0]}, or `api_key`.")
@@ -140,6 +142,13 @@ def _check(name: str, base_url: str, keys: tuple[str, ...], headers: Mapping[str
         raise Misplaced(place, "A key or header holds a line break or a letter outside ASCII. Copy it again.")
 
 
+def _check_proxy(proxy: str, place: Place) -> None:
+    try:
+        normalized(proxy, "This")
+    except Refusal as refusal:
+        raise Misplaced(place, refusal.message) from None
+
+
 def _endpoint(name: str, vendor: Vendor, settings: ProviderSettings, environ: Mapping[str, str]) -> Endpoint:
     endpoints = vendor.endpoints
     if settings.endpoint:
@@ -183,6 +192,7 @@ def _model_fields(written: Fields, place: Place) -> Fields:
 def host_of(url: str, place: Place) -> str:
     try:
         parts = urlsplit(url)
+        URL(url)  # the HTTP client's own parser, which refuses more
         if parts.hostname and parts.hostname.encode("idna") and parts.port != 0:
             return parts.hostname
     except ValueError:

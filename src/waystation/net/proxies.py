@@ -44,7 +44,8 @@ def normalized(proxy: str, source: str) -> str:
         scheme = _SCHEMES.get(parts.scheme)
         if scheme and _has_address(parts):
             port = ":1080" if scheme.startswith("socks") and not parts.port else ""
-            return f"{scheme}://{parts.netloc.rstrip(':')}{port}"
+            address = parts.netloc.rstrip(":").replace("\\", "%5C")  # as in a Windows user, DOMAIN\name
+            return f"{scheme}://{address}{port}"
     except ValueError:
         pass
     # The value is left out, as it may hold a password.
