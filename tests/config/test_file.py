@@ -43,6 +43,8 @@ def test_a_file_is_read_as_editors_save_it(configured, home, data):
         (LAB + "    timeuot: 5", "line 4, `providers.lab.timeuot`.*Did you mean `timeout`"),
         (LAB + "    timeout: soon", "line 4, `providers.lab.timeout`"),
         (LAB + "    timeout: .nan", "line 4, `providers.lab.timeout`"),
+        (LAB + '    api_key: "\\U00110000"', "line 4.*no character"),
+        (LAB + '    api_key: "\\UFFFFFFFF"', "line 4.*no character"),
         (LAB + "    timeout: 1:30", "line 4, `providers.lab.timeout`"),
         (LAB + "    timeout: !!int soon", "line 4, `providers.lab.timeout`"),
         (LAB + "    base_url: http://other.invalid", "line 4.*twice"),

@@ -53,7 +53,7 @@ class Document:
             if len(data) > MAX_BYTES:
                 raise Misplaced((), "The file is over 1 MB.")
             loader = yaml.SafeLoader(data)
-            root = loader.get_single_node()
+            root = _parsed(loader)
             self.value: Any = (root and self._read(loader, root, ())) or {}
             self.text = text = data.decode(loader.encoding or "utf-8").removeprefix("\ufeff")
             self.ends_mid_line = not text.endswith(("\n", "\r"))
@@ -124,6 +124,14 @@ def has_writer(path: Path) -> bool:
     except OSError:  # another user's file, or a file system without leases
         pass
     return False
+
+
+def _parsed(loader: yaml.SafeLoader) -> yaml.Node | None:
+    try:
+        return loader.get_single_node()
+    except (ValueError, OverflowError):  # PyYAML does not check the range of a `\U` escape
+        problem = "the escape after a backslash is no character"
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=loader.get_mark()) from None
 
 
 def _text(node: yaml.Node) -> str:
