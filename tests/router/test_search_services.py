@@ -74,6 +74,7 @@ def test_a_page_stays_on_its_own_lines():
         ("a.example", "https://w%77w.%41.EXAMPLE/", True),
         ("a.example/水獭", "https://a.example/%E6%B0%B4%E7%8D%AD/1", True),
         ("a.example", "https://www.a。example。/", True),
+        ("a.example..", "https://a.example/", True),
         ("a.example", "https://nota.example/", False),
         ("a.example", "https://a.example.b.example/", False),
         ("a.example", "https://a.example@b.example/a.example", False),

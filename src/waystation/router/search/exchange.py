@@ -120,10 +120,10 @@ def _place(address: str) -> tuple[str, str]:
     try:
         parts = urlsplit(address if "://" in address else f"//{address.strip()}")
         # A browser decodes `%61` in a host, and `hostname` leaves capitals after a `%`.
-        host = unquote(parts.hostname or "").lower().removeprefix("*").lstrip(".").encode("idna").decode()
+        host = unquote(parts.hostname or "").lower().removeprefix("*").strip(".").encode("idna").decode()
     except ValueError:
         return "", ""
-    return host.rstrip("."), unquote(parts.path).rstrip("/*")
+    return host.rstrip("."), unquote(parts.path).rstrip("/*")  # IDNA turns a final `。` into a dot
 
 
 def _is_in(place: tuple[str, str], places: list[tuple[str, str]]) -> bool:
